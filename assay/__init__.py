@@ -1,0 +1,1 @@
+"""Statistics, tables and charts for content analysis. Needs no server and no database."""

@@ -1,0 +1,56 @@
+"""The look that all charts share, and their conversion to SVG and PNG."""
+
+from typing import Any, Literal
+
+import altair as alt
+import vl_convert
+
+INK, MUTED, GRID, PAPER = "#1d2530", "#5a6575", "#e2e6ec", "#ffffff"
+ACCENT, GOOD, WARN, BAD = "#2458c5", "#1a7548", "#966000", "#bb3030"
+SERIES = [ACCENT, "#d9730d", "#0f8b8d", "#9750c4", "#c9407a", "#6b8a14", "#7a8699", "#a0662e"]
+
+_DARK = {
+    INK: "#e7ebf1",
+    MUTED: "#9ba6b6",
+    GRID: "#2d3542",
+    PAPER: "#191e27",
+    ACCENT: "#86abff",
+    GOOD: "#5fcf97",
+    WARN: "#e8b556",
+    BAD: "#ff8d8d",
+}
+_TEXT = {"labelColor": MUTED, "titleColor": MUTED, "labelFontSize": 12, "titleFontSize": 12}
+_THEME: dict[str, Any] = {
+    "background": PAPER,
+    "font": "Helvetica, Arial, Liberation Sans, sans-serif",
+    "view": {"stroke": None},
+    "axis": {**_TEXT, "titleFontWeight": 400, "gridColor": GRID, "domainColor": GRID, "tickColor": GRID},
+    "legend": {**_TEXT, "titleFontWeight": 400},
+    "header": {**_TEXT, "labelColor": INK},
+    "title": {"color": INK, "fontSize": 13, "anchor": "start"},
+    "mark": {"color": ACCENT},
+    "text": {"color": INK},
+    "range": {"category": SERIES},
+}
+
+Chart = alt.TopLevelMixin
+ChartFormat = Literal["svg", "png"]
+
+
+def to_svg(chart: Chart, *, follow_theme: bool = False) -> str:
+    """With `follow_theme`, the picture turns dark inside a dark page."""
+    svg = vl_convert.vegalite_to_svg(_themed(chart), allowed_base_urls=[])
+    if not follow_theme:
+        return svg
+    rules = "".join(
+        f'[{part}="{light}"]{{{part}:{dark}}}' for light, dark in _DARK.items() for part in ("fill", "stroke")
+    )
+    return svg.removesuffix("</svg>") + f"<style>@media (prefers-color-scheme:dark){{{rules}}}</style></svg>"
+
+
+def to_png(chart: Chart) -> bytes:
+    return vl_convert.vegalite_to_png(_themed(chart), scale=3, allowed_base_urls=[])
+
+
+def _themed(chart: Chart) -> dict[str, Any]:
+    return chart.to_dict(validate=False) | {"config": _THEME}

@@ -1,0 +1,15 @@
+"""The base of all that users send: a misspelt key is refused, never ignored."""
+
+from typing import Annotated
+
+from pydantic import BaseModel, ConfigDict, StringConstraints
+
+# PostgreSQL cannot store the NUL character.
+_NO_NUL = r"^[^\x00]*$"
+
+Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200, pattern=_NO_NUL)]
+Prose = Annotated[str, StringConstraints(max_length=100_000, pattern=_NO_NUL)]
+
+
+class Input(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, coerce_numbers_to_str=True)
