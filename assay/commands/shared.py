@@ -1,0 +1,86 @@
+"""Options and output that the commands have in common."""
+
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from typing import Annotated, get_args
+
+import typer
+from pydantic import BaseModel
+
+from assay.codebook import Level
+from assay.errors import InputError
+from assay.figures import Estimate
+
+InputFile = Annotated[Path, typer.Argument(exists=True, dir_okay=False, metavar="FILE")]
+JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON instead of a table.")]
+VariablesOption = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--variable",
+        metavar="NAME[:LEVEL]",
+        help="A column, and its level: nominal (the default), ordinal, interval or ratio. Repeat for more.",
+    ),
+]
+
+
+def parse_level(text: str) -> Level:
+    levels: tuple[Level, ...] = get_args(Level)
+    for level in levels:
+        if level == text.strip().lower():
+            return level
+    raise InputError(f"'{text}' is not a level. Use one of: {', '.join(levels)}.")
+
+
+def parse_variables(options: Sequence[str] | None) -> dict[str, Level]:
+    """Levels by name as typed, from NAME[:LEVEL]. A name that contains a colon needs its level."""
+    if not options:
+        raise InputError("Name at least one column with --variable NAME[:LEVEL].")
+    levels: dict[str, Level] = {}
+    for option in options:
+        name, level = option.rsplit(":", 1) if ":" in option else (option, "nominal")
+        if name in levels:
+            raise InputError(f"--variable names '{name}' twice.")
+        levels[name] = parse_level(level)
+    return levels
+
+
+def show(result: BaseModel, *, as_json: bool, readable: Callable[[], None]) -> None:
+    """Print the result as JSON, or call `readable` to print it for people."""
+    if as_json:
+        typer.echo(result.model_dump_json(indent=2))
+    else:
+        readable()
+
+
+def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Print a table whose first column names the row. Cells are text, numbers, estimates or None."""
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table
+
+    table = Table(title=title or None, title_justify="left", title_style="bold", box=box.SIMPLE_HEAD)
+    for position, name in enumerate(header):
+        table.add_column(name, justify="right" if position else "left", overflow="fold")
+    for row in rows:
+        table.add_row(*map(format_cell, row))
+    console = Console(markup=False, emoji=False, highlight=False)
+    if not console.is_terminal:
+        console.width = 1000  # a pipe or file has no edge to wrap at
+    console.print(table)
+
+
+def format_cell(cell: object) -> str:
+    match cell:
+        case None:
+            return "–"
+        case Estimate(value=None):
+            return f"undefined ({cell.reason})"
+        case Estimate(low=float(), high=float()):
+            return f"{cell.value:.3f} [{cell.low:.3f}, {cell.high:.3f}]"
+        case Estimate():
+            return format_cell(cell.value)
+        case float():
+            return f"{cell:.3f}"
+        case int():
+            return f"{cell:,}"
+    return str(cell)

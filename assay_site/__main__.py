@@ -1,0 +1,3 @@
+from assay_site.cli import main
+
+main()
