@@ -1,14 +1,25 @@
 """The `assay` command. Importing this module loads neither Django nor numpy."""
 
-import sys
+from typing import Any
 
 import typer
+from typer.core import TyperGroup
 
 from assay.errors import InputError
 
 FILES = "Work on files, with no server"
 
-app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+
+class Commands(TyperGroup):
+    def invoke(self, ctx: Any) -> Any:
+        try:
+            return super().invoke(ctx)
+        except InputError as error:
+            typer.echo(f"Error: {error}", err=True)
+            raise typer.Exit(2) from None
+
+
+app = typer.Typer(cls=Commands, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 
 
 @app.callback()
@@ -17,8 +28,4 @@ def assay() -> None:
 
 
 def main() -> None:
-    try:
-        app(prog_name="assay")
-    except InputError as error:
-        typer.echo(f"Error: {error}", err=True)
-        sys.exit(2)
+    app(prog_name="assay")
