@@ -4,22 +4,22 @@ import logging
 import time
 from contextvars import ContextVar
 from dataclasses import dataclass
-from datetime import timedelta
 from typing import Any
 
-from django.db import IntegrityError, transaction
-from django.db.models import F, QuerySet
+from django.conf import settings
+from django.db import IntegrityError, InterfaceError, OperationalError, transaction
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.utils import timezone
 from pydantic import validate_call
 from pydantic_core import to_jsonable_python
 
 from assay.errors import InputError
-from assay_jobs.models import Job, Status
+from assay_jobs.faults import DISK_FULL, disk_is_full
+from assay_jobs.models import UNFINISHED, Job, Status
 from assay_jobs.registry import all_tasks
 
 logger = logging.getLogger(__name__)
 
-LEASE = timedelta(seconds=30)
 SECONDS_BETWEEN_REPORTS = 0.25
 UNEXPECTED = "Something went wrong on the server. Its log has the details."
 
@@ -61,13 +61,30 @@ def report_progress(fraction: float, message: str = "") -> None:
         raise JobCancelledError
 
 
+def runnable() -> QuerySet[Job]:
+    """Queued jobs whose turn it is among those with their exclusive key, oldest first."""
+    ahead = Job.objects.filter(
+        Q(pk__lt=OuterRef("pk")) | Q(status=Status.RUNNING),
+        status__in=UNFINISHED,
+        exclusive=OuterRef("exclusive"),
+    )
+    return Job.objects.filter(Q(exclusive="") | ~Exists(ahead), status=Status.QUEUED).order_by("pk")
+
+
 def claim(job_id: int) -> Attempt | None:
     """Take a queued job, unless another worker has it or its exclusive key is in use."""
     now = timezone.now()
     try:
         with transaction.atomic():
-            claimed = Job.objects.filter(pk=job_id, status=Status.QUEUED).update(
-                status=Status.RUNNING, attempts=F("attempts") + 1, started_at=now, lease_until=now + LEASE
+            claimed = (
+                runnable()
+                .filter(pk=job_id)
+                .update(
+                    status=Status.RUNNING,
+                    attempts=F("attempts") + 1,
+                    started_at=now,
+                    lease_until=now + settings.JOB_LEASE,
+                )
             )
             return Attempt(Job.objects.get(pk=job_id)) if claimed else None
     except IntegrityError:
@@ -83,12 +100,16 @@ def run(attempt: Attempt, *, raise_unexpected: bool = False) -> None:
     except JobCancelledError:
         attempt.finish(Status.CANCELLED)
     except InputError as error:
-        attempt.finish(Status.FAILED, error=str(error))
-    except Exception:
+        attempt.finish(Status.FAILED, error=str(error).replace("\0", ""))  # PostgreSQL stores no NUL
+    except Exception as error:
         if raise_unexpected:
             raise
         logger.exception("Job %s (%s) failed", job.pk, job.kind)
-        attempt.finish(Status.FAILED, error=UNEXPECTED)
+        if disk_is_full(error):
+            attempt.finish(Status.FAILED, error=DISK_FULL)
+        elif not isinstance(error, OperationalError | InterfaceError):
+            attempt.finish(Status.FAILED, error=UNEXPECTED)
+        # Otherwise the database was away or busy: the lease runs out, and the job is tried again.
     finally:
         _attempt.reset(token)
 
@@ -99,7 +120,7 @@ def run_jobs() -> list[Job]:
     For tests and for building the demo, so an error other than InputError is raised.
     """
     finished = []
-    queued = Job.objects.filter(status=Status.QUEUED).order_by("pk").values_list("pk", flat=True)
+    queued = runnable().values_list("pk", flat=True)
     while attempt := next(filter(None, map(claim, queued.all())), None):
         run(attempt, raise_unexpected=True)
         finished.append(attempt.job.pk)

@@ -6,7 +6,9 @@ import typer
 from typer.core import TyperGroup
 
 from assay.errors import InputError
+from assay_site import commands
 
+INSTALLATION = "Run an installation"
 FILES = "Work on files, with no server"
 
 
@@ -25,6 +27,17 @@ app = typer.Typer(cls=Commands, no_args_is_help=True, add_completion=False, pret
 @app.callback()
 def assay() -> None:
     """Content analysis: blind coding, reliability, gold sets and model validation."""
+
+
+for command in (
+    commands.serve,
+    commands.worker,
+    commands.token,
+    commands.reset_link,
+    commands.backup,
+    commands.restore,
+):
+    app.command(rich_help_panel=INSTALLATION)(command)
 
 
 def main() -> None:

@@ -4,6 +4,7 @@ import os
 import secrets
 import tempfile
 from contextlib import suppress
+from datetime import datetime
 from pathlib import Path
 
 import platformdirs
@@ -32,3 +33,8 @@ def secret_key(folder: Path) -> str:
             draft.flush()
             os.link(draft.name, path)
     return path.read_text().strip()
+
+
+def backup_path(folder: Path, occasion: str, suffix: str) -> Path:
+    """Where to keep a copy that Assay makes on its own before it changes the installation."""
+    return create(folder / "backups") / f"{occasion}-{datetime.now():%Y-%m-%d-%H%M%S-%f}{suffix}"

@@ -14,6 +14,7 @@ DATA_DIR = data_folder.create(data_folder.locate())
 SECRET_KEY = env.str("ASSAY_SECRET_KEY", "") or data_folder.secret_key(DATA_DIR)
 DEBUG = env.bool("ASSAY_DEBUG", False)
 REDIS_URL: str = env.str("REDIS_URL", "")
+JOB_LEASE = timedelta(seconds=env.float("ASSAY_JOB_LEASE_SECONDS", 15))
 PUBLIC_URL: str = env.str("ASSAY_URL", "").rstrip("/")
 
 INSTALLED_APPS = [

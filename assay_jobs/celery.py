@@ -1,0 +1,35 @@
+"""The Celery app. A message carries only a job's id, so losing or repeating one does no harm."""
+
+from celery import Celery
+from django.conf import settings
+
+from assay_jobs.models import Job
+
+# Celery's Django fixup would load every view into the worker and reconnect for every task.
+app = Celery("assay", broker=settings.REDIS_URL or "memory://", fixups=[])
+app.conf.update(
+    task_ignore_result=True,
+    task_publish_retry=False,
+    broker_connection_max_retries=None,
+    worker_enable_remote_control=False,
+)
+if settings.REDIS_URL:
+    app.conf.worker_prefetch_multiplier = 1
+    app.conf.broker_transport_options = {"socket_connect_timeout": 1, "socket_timeout": 2, "max_retries": 0}
+else:
+    app.conf.worker_prefetch_multiplier = 0
+    app.conf.broker_transport_options = {"polling_interval": 0.02}
+
+
+def queue_name(lane: str) -> str:
+    return f"assay.{lane}"
+
+
+def send(job: Job) -> None:
+    app.send_task(job.kind, args=(job.pk,), queue=queue_name(job.lane), ignore_result=True)
+
+
+def check_broker() -> None:
+    """Raise if the broker does not answer."""
+    with app.connection_for_write() as connection:
+        connection.ensure_connection(max_retries=0)

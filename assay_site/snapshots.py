@@ -1,0 +1,69 @@
+"""Copying the whole database to a file and back, with each database's own tool."""
+
+import os
+import sqlite3
+import subprocess
+from contextlib import closing
+from pathlib import Path
+
+from django.db import OperationalError, connection
+
+from assay.errors import InputError
+
+
+def snapshot_database(target: Path) -> None:
+    """Write the database as it is at one moment. Writers are not held up."""
+    if connection.vendor == "sqlite":
+        with connection.cursor() as cursor:
+            cursor.execute("VACUUM INTO %s", [str(target)])
+    else:
+        _run_postgres_tool("pg_dump", "--format=custom", f"--file={target}")
+
+
+def load_snapshot(source: Path) -> None:
+    """Replace everything in the database."""
+    if connection.vendor == "sqlite":
+        with closing(sqlite3.connect(source)) as snapshot:
+            snapshot.backup(connection.connection)
+        return
+    # pg_restore --clean would leave the tables that the snapshot does not know.
+    with connection.cursor() as cursor:
+        for table in connection.introspection.table_names():
+            cursor.execute(f"DROP TABLE {connection.ops.quote_name(table)} CASCADE")
+    _run_postgres_tool("pg_restore", "--single-transaction", "--no-owner", "--no-privileges", str(source))
+
+
+def others_connected() -> bool:
+    """Whether another process has the database open. On SQLite, this one then keeps it to itself."""
+    with connection.cursor() as cursor:
+        if connection.vendor == "postgresql":
+            cursor.execute(
+                "SELECT count(*) > 1 FROM pg_stat_activity WHERE datname = current_database() "
+                "AND usename = current_user AND backend_type IS NOT DISTINCT FROM 'client backend'"
+            )
+            return bool(cursor.fetchone()[0])
+        try:
+            for statement in ("PRAGMA busy_timeout=500", "PRAGMA locking_mode=EXCLUSIVE", "BEGIN EXCLUSIVE"):
+                cursor.execute(statement)
+        except OperationalError:
+            return True
+        cursor.execute("COMMIT")
+        return False
+
+
+def _run_postgres_tool(tool: str, *arguments: str) -> None:
+    # The password goes in the environment, where other users of the machine cannot read it.
+    info = connection.connection.info
+    command = [tool, f"--dbname={info.dsn}", *arguments]
+    try:
+        subprocess.run(
+            command,
+            env=os.environ | {"PGPASSWORD": info.password},
+            check=True,
+            capture_output=True,
+            text=True,
+        )
+    except FileNotFoundError as error:
+        raise InputError(f"{tool} is not installed. It comes with PostgreSQL's client tools.") from error
+    except subprocess.CalledProcessError as error:
+        raise InputError(f"{tool} failed: {error.stderr.strip()}") from error
