@@ -1,0 +1,68 @@
+"""Sentences for the figures that surprise people."""
+
+from assay.codebook import Variable
+from assay.reliability.ratings import Paired
+from assay.reliability.results import Coefficient, Headline
+
+
+def explain_alpha(
+    alpha: Coefficient, agreement: Coefficient, paired: Paired, variable: Variable
+) -> list[str]:
+    if alpha.value is None or agreement.value is None:
+        return [f"Alpha is undefined. {alpha.reason}"]
+    notes = []
+    share = paired.mass / paired.mass.sum()
+    chance = float(share @ share)
+    if agreement.value >= 0.8 and alpha.value < 0.6 and chance > 0.6:
+        notes.append(
+            f"Alpha is {alpha.value:z.2f} although agreement is {agreement.value:.0%}: "
+            f"{share.max():.0%} of the answers are {_value_title(paired, variable, int(share.argmax()))}, "
+            f"so chance alone would give {chance:.0%}. Alpha turns on the few other answers."
+        )
+    elif agreement.value >= 0.8 and alpha.value < 0.6 and variable.level != "nominal":
+        notes.append(
+            f"Alpha is {alpha.value:z.2f} although agreement is {agreement.value:.0%}: the few "
+            "disagreements are far apart on the scale. Check them for slips."
+        )
+    elif agreement.value < 0.6 and alpha.value >= 0.7:
+        notes.append(
+            f"Alpha is {alpha.value:.2f} although only {agreement.value:.0%} of the pairs of answers are "
+            "the same: most differences are small, and alpha gives credit for being close."
+        )
+    if alpha.value < -0.05:
+        notes.append(
+            "Alpha is negative: the answers differ more than chance would make them. "
+            "Check whether a coder reads the categories the other way round."
+        )
+    if alpha.value == 1 and alpha.low is not None and alpha.low < 0.9:
+        notes.append(
+            f"There is no disagreement, but {paired.units:,} units like these cannot rule out "
+            f"an alpha of {alpha.low:z.2f}."
+        )
+    return notes
+
+
+def explain_omissions(headline: Headline, threshold: float) -> list[str]:
+    notes = []
+    alpha = headline.alpha.value
+    strict = headline.alpha_with_cannot_code.value if headline.alpha_with_cannot_code else None
+    if alpha is not None and strict is not None and (alpha - strict >= 0.05 or strict < threshold <= alpha):
+        notes.append(
+            f"{headline.cannot_code_rate:.1%} of the answers are “cannot code”, and alpha leaves them "
+            f"out. Counted as disagreement, they lower it from {alpha:z.2f} to {strict:z.2f}."
+        )
+    gate = headline.filter_alpha
+    if gate and gate.value is not None and gate.value < threshold:
+        notes.append(
+            f"Only answers that passed the filter “{headline.filter}” count here, and the filter's own "
+            f"alpha is just {gate.value:z.2f}. Coders disagree on when this question applies."
+        )
+    return notes
+
+
+def _value_title(paired: Paired, variable: Variable, value: int) -> str:
+    if variable.type == "multilabel":
+        return "the same set of labels"
+    return (
+        f"{paired.scale.points[value]:g}" if variable.is_numeric else f"“{variable.categories[value].title}”"
+    )
