@@ -1,0 +1,1 @@
+"""Projects, people, codebooks, units, samples, rounds, codings and reliability."""

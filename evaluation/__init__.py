@@ -1,0 +1,1 @@
+"""Gold sets, runs, scores and reports."""

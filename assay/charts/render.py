@@ -1,6 +1,6 @@
 """The look that all charts share, and their conversion to SVG and PNG."""
 
-from typing import Any, Literal
+from typing import Any
 
 import altair as alt
 import vl_convert
@@ -34,7 +34,6 @@ _THEME: dict[str, Any] = {
 }
 
 Chart = alt.TopLevelMixin
-ChartFormat = Literal["svg", "png"]
 
 
 def to_svg(chart: Chart, *, follow_theme: bool = False) -> str:

@@ -1,5 +1,46 @@
-"""Tags and filters that every template can use."""
+"""Filters and tags that every template has."""
+
+from collections.abc import Mapping
+from typing import Any
 
 from django import template
+from django.utils.safestring import SafeString, mark_safe
+
+from assay import formatting
+from assay.figures import Estimate
+from assay.markup import markdown_to_html
 
 register = template.Library()
+register.filter(formatting.figure)
+register.filter(formatting.percent)
+register.filter(formatting.interval)
+
+
+@register.filter
+def markdown(text: str) -> SafeString:
+    return mark_safe(markdown_to_html(text))
+
+
+@register.filter
+def get(mapping: Mapping[Any, Any], key: object) -> Any:
+    return mapping.get(key)
+
+
+@register.inclusion_tag("parts/estimate.html")
+def estimate(estimate: Estimate, digits: int = 3) -> dict[str, Any]:
+    return {"estimate": estimate, "digits": digits}
+
+
+@register.inclusion_tag("parts/gauge.html")
+def gauge(estimate: Estimate, *marks: float) -> dict[str, Any]:
+    """An estimate and its interval on a scale from 0 to 1, with thresholds marked."""
+
+    def place(value: float | None) -> str:
+        return "" if value is None else f"{3 + 94 * min(max(value, 0), 1):.1f}%"
+
+    return {
+        "value": place(estimate.value),
+        "low": place(estimate.low),
+        "high": place(estimate.high),
+        "marks": [(place(mark), f"{mark:.2f}".removeprefix("0")) for mark in sorted(set(marks))],
+    }

@@ -1,0 +1,1 @@
+"""Accounts, one-time links and API tokens."""

@@ -1,0 +1,1 @@
+"""Stored codings, read and written in bulk."""

@@ -1,0 +1,30 @@
+"""The tables of a coding study."""
+
+from annotation.models.accounts import ApiToken, Link
+from annotation.models.codebooks import CodebookDraft, CodebookVersion
+from annotation.models.codings import Assignment, Coding
+from annotation.models.corpus import Sample, SampleUnit, Unit
+from annotation.models.imports import Import, Imported
+from annotation.models.members import Event, Member, Role
+from annotation.models.projects import Project
+from annotation.models.rounds import Round, RoundCoder
+
+__all__ = [
+    "ApiToken",
+    "Assignment",
+    "CodebookDraft",
+    "CodebookVersion",
+    "Coding",
+    "Event",
+    "Import",
+    "Imported",
+    "Link",
+    "Member",
+    "Project",
+    "Role",
+    "Round",
+    "RoundCoder",
+    "Sample",
+    "SampleUnit",
+    "Unit",
+]

@@ -1,0 +1,55 @@
+from django.db import models
+
+from annotation.guards import Guard
+from annotation.models.codebooks import CodebookVersion
+from annotation.models.corpus import Sample
+from annotation.models.imports import Imported
+from annotation.models.members import Member
+from annotation.models.projects import Project
+
+
+class Round(Imported):
+    class Purpose(models.TextChoices):
+        TRAINING = "training"
+        RELIABILITY = "reliability"
+        PRODUCTION = "production"
+        RETEST = "retest"
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="rounds")
+    name = models.CharField(max_length=200)
+    purpose = models.CharField(max_length=20, choices=Purpose)
+    sample = models.ForeignKey(Sample, models.RESTRICT, related_name="rounds")
+    codebook_version = models.ForeignKey(CodebookVersion, models.RESTRICT, related_name="rounds")
+    # How units are spread over coders. Empty for an imported round.
+    design = models.JSONField(default=dict)
+    seed = models.BigIntegerField(null=True)
+    # Where the first codings of this round's retests are. Null where they are in this round itself.
+    retest_of = models.ForeignKey("self", models.RESTRICT, null=True, related_name="retests")
+    created_at = models.DateTimeField(auto_now_add=True)
+    closed_at = models.DateTimeField(null=True)
+    feedback_released_at = models.DateTimeField(null=True)
+
+    guards = [
+        Guard(
+            "UPDATE OF purpose, sample_id, codebook_version_id, design, seed, retest_of_id, closed_at",
+            "A closed round does not change.",
+            when="OLD.closed_at IS NOT NULL",
+        )
+    ]
+
+    @property
+    def is_open(self) -> bool:
+        return self.closed_at is None
+
+
+class RoundCoder(models.Model):
+    """A member's part in a round: a blind coder or the reference, never both."""
+
+    round = models.ForeignKey(Round, models.CASCADE, related_name="coders")
+    member = models.ForeignKey(Member, models.CASCADE, related_name="round_parts")
+    is_reference = models.BooleanField(default=False)
+    # Set when they hand in their work or leave. Their answers are final from then on.
+    finished_at = models.DateTimeField(null=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["round", "member"], name="round_coder_once")]

@@ -1,0 +1,30 @@
+"""Figures as people read them, the same on pages, in reports and on the command line."""
+
+from assay.figures import Estimate
+
+UNDEFINED = "undefined"
+
+
+def figure(value: float | None, digits: int = 3) -> str:
+    if value is None:
+        return UNDEFINED
+    # "z" keeps a rounded zero from showing a minus sign.
+    return f"{value:z,.{digits}f}".replace("-", "−")
+
+
+def percent(share: float | None, digits: int = 0) -> str:
+    """A share that is nearly none or nearly all is never rounded to 0% or 100%."""
+    if share is None:
+        return UNDEFINED
+    step = 10**-digits
+    if 0 < share * 100 <= step / 2:
+        return f"<{step:.{digits}f}%"
+    if 100 - step / 2 <= share * 100 < 100:
+        return f">{100 - step:.{digits}f}%"
+    return f"{figure(share * 100, digits)}%"
+
+
+def interval(estimate: Estimate, digits: int = 3) -> str:
+    if estimate.low is None or estimate.high is None:
+        return ""
+    return f"{figure(estimate.low, digits)} to {figure(estimate.high, digits)}"

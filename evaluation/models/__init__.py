@@ -1,0 +1,1 @@
+"""The tables of gold sets, runs and scores."""

@@ -1,0 +1,82 @@
+// Forms that call the REST API.
+//
+//   <form data-api="POST /api/v1/…/">     sends its fields as JSON, or as multipart if one is a file
+//     data-then="/page/{id}/"             where to go next, with {a.b} taken from the answer; default: reload
+//     data-reveal="url"                   instead, show this field of the answer once, with a copy button
+//     data-confirm="Sure?"                ask first
+//   name="a.b" nests, name="a[]" makes a list, and data-json reads a value as JSON. Empty fields are left
+//   out, unless they have data-keep. <fieldset data-when="design=a b"> applies only for those values.
+//   An answer that holds a job is followed to its end.
+import { call } from "./api.js";
+import { element, problem } from "./dom.js";
+import { follow, showProgress } from "./jobs.js";
+
+function valueOf(field) {
+  if (field.type === "checkbox" && !field.hasAttribute("value")) return field.checked;
+  if (["checkbox", "radio"].includes(field.type) && !field.checked) return undefined;
+  if (field.value === "") return "keep" in field.dataset ? "" : undefined;
+  if ("json" in field.dataset) return JSON.parse(field.value);
+  return field.type === "number" ? field.valueAsNumber : field.value;
+}
+
+export function bodyOf(form, submitter) {
+  if (form.querySelector("input[type=file]:enabled")) {
+    const data = new FormData();
+    for (const [name, value] of new FormData(form, submitter)) if (value.name ?? value) data.append(name, value);
+    return data;
+  }
+  const body = Object.create(null);
+  for (const field of form.elements) {
+    if (!field.name || field.matches(":disabled") || (field.type === "submit" && field !== submitter)) continue;
+    const path = field.name.replace(/\[\]$/, "").split(".");
+    const key = path.pop();
+    const value = valueOf(field);
+    const isList = field.name.endsWith("[]");
+    if (value === undefined && !isList) continue;
+    const holder = path.reduce((object, part) => (object[part] ??= Object.create(null)), body);
+    holder[key] = isList ? [...(holder[key] ?? []), ...(value === undefined ? [] : [value])] : value;
+  }
+  return body;
+}
+
+const pick = (answer, path) => path.split(".").reduce((object, part) => object[part], answer);
+
+const copyable = (text) =>
+  element(
+    "div",
+    { class: "copyable" },
+    element("pre", { tabindex: 0 }, text),
+    element("button", { class: "button", type: "button", "data-copy": true }, "Copy"),
+  );
+
+export async function submit(form, submitter) {
+  const { api, then, reveal, confirm: question } = form.dataset;
+  if (form.ariaBusy || (question && !confirm(question))) return;
+  const [method, url] = api.split(" ");
+  const outcome = form.querySelector("[data-outcome]") ?? form.appendChild(element("div", { "data-outcome": true, "aria-live": "polite" }));
+  form.ariaBusy = "true";
+  try {
+    const body = method === "DELETE" && !form.querySelector("[name]") ? undefined : bodyOf(form, submitter);
+    if (body instanceof FormData) showProgress(outcome, "Uploading");
+    const answer = await call(method, url, body);
+    if (answer?.job) answer.job = await follow(answer.job.url, outcome);
+    if (reveal) {
+      outcome.replaceChildren(copyable(pick(answer, reveal)), element("small", { class: "muted" }, "Copy it now. It is shown only once."));
+      form.reset();
+    } else if (then) location.assign(then.replace(/\{([\w.]+)\}/g, (_, path) => encodeURIComponent(pick(answer, path))));
+    else location.reload();
+  } catch (error) {
+    outcome.replaceChildren(problem(error.message));
+    outcome.scrollIntoView({ block: "nearest" });
+  } finally {
+    form.ariaBusy = null;
+  }
+}
+
+export function applyConditions(root) {
+  for (const section of root.querySelectorAll("fieldset[data-when]")) {
+    const [name, values] = section.dataset.when.split("=");
+    const chosen = new FormData(section.form).getAll(name);
+    section.hidden = section.disabled = !values.split(" ").some((value) => chosen.includes(value));
+  }
+}

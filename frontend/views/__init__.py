@@ -1,0 +1,1 @@
+"""One module per area. Each ends with its `urlpatterns`."""
