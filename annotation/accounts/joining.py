@@ -1,0 +1,49 @@
+"""What the one-time links do."""
+
+from django.contrib.auth.models import User
+from django.db import transaction
+
+from annotation.accounts.links import spend_link
+from annotation.locks import lock_project
+from annotation.log import record
+from annotation.models import Link, Member
+from assay.errors import InputError
+
+
+@transaction.atomic
+def create_first_account(*, link: Link, user: User) -> None:
+    spend_link(link)
+    user.is_superuser = True
+    user.save()
+
+
+@transaction.atomic
+def reset_password(*, link: Link, user: User) -> None:
+    """`user` carries the new password. Saving it ends their sessions; their tokens end with them."""
+    spend_link(link)
+    user.save()
+    user.api_tokens.all().delete()
+
+
+@transaction.atomic
+def accept_invitation(*, link: Link, user: User) -> Member:
+    """`user` may be a new, unsaved account. Someone who was removed gets their earlier work back."""
+    assert link.project_id is not None
+    lock_project(link.project_id)
+    if user.pk is None:
+        user.save()
+    members = Member.with_incomplete.filter(project_id=link.project_id)
+    member = members.filter(user=user).first()
+    if member and not member.removed_at:
+        raise InputError("You are in this project already. The link still works for someone else.")
+    spend_link(link)
+    if member is None:
+        name = user.username
+        # An imported coder of the same name may be someone else.
+        while members.filter(name__iexact=name).exists():
+            name += "+"
+        member = Member(project_id=link.project_id, user=user, name=name)
+    member.role, member.removed_at = link.role, None
+    member.save()
+    record(member, "member_joined", f"Joined as {link.role}.")
+    return member

@@ -1,0 +1,58 @@
+from datetime import datetime
+
+from django.db.models import QuerySet
+from django.http import HttpRequest
+from ninja import Router, Schema
+from ninja.pagination import paginate
+
+from annotation import projects
+from annotation.access import Can, enter, memberships, user_of
+from annotation.models import Project
+from annotation.projects import NewProject, ProjectChanges
+
+router = Router(tags=["Projects"])
+
+
+class ProjectOut(Schema):
+    id: int
+    name: str
+    description: str
+    alpha_threshold: float
+    title_column: str
+    context_column: str
+    shown_columns: list[str]
+    cluster_column: str
+    created_at: datetime
+    archived_at: datetime | None
+
+
+@router.get("/projects/", response=list[ProjectOut])
+@paginate
+def list_projects(request: HttpRequest) -> QuerySet[Project]:
+    return Project.objects.filter(members__in=memberships(user_of(request))).order_by("pk")
+
+
+@router.post("/projects/", response={201: ProjectOut})
+def create_project(request: HttpRequest, settings: NewProject) -> Project:
+    return projects.create_project(user=user_of(request), settings=settings).project
+
+
+@router.get("/projects/{int:project_id}/", response=ProjectOut)
+def get_project(request: HttpRequest, project_id: int) -> Project:
+    return enter(request, project_id, Can.ENTER).project
+
+
+@router.patch("/projects/{int:project_id}/", response=ProjectOut)
+def change_project(request: HttpRequest, project_id: int, changes: ProjectChanges) -> Project:
+    return projects.change_project(member=enter(request, project_id, Can.RESEARCH), changes=changes)
+
+
+@router.put("/projects/{int:project_id}/archived/", response=ProjectOut)
+def archive_project(request: HttpRequest, project_id: int) -> Project:
+    """An archived project can be read but not changed."""
+    return projects.set_archived(member=enter(request, project_id, Can.OWN, even_archived=True), archived=True)
+
+
+@router.delete("/projects/{int:project_id}/archived/", response=ProjectOut)
+def reopen_project(request: HttpRequest, project_id: int) -> Project:
+    return projects.set_archived(member=enter(request, project_id, Can.OWN, even_archived=True), archived=False)

@@ -1,0 +1,1 @@
+"""The codebook of a project: its draft and its published versions."""

@@ -1,0 +1,58 @@
+"""The codebook as the editor holds it between versions."""
+
+from typing import Any
+
+from django.db import transaction
+
+from annotation.codebooks.versions import latest_version, publish
+from annotation.locks import lock_project
+from annotation.models import CodebookDraft, CodebookVersion, Member, Project
+from assay.codebook import Codebook, Example
+from assay.errors import InputError
+from assay.validation import validate
+
+
+def current_draft(project: Project) -> CodebookDraft:
+    """The stored draft, or else an unsaved one that starts from the latest version."""
+    if draft := CodebookDraft.objects.filter(project=project).first():
+        return draft
+    latest = latest_version(project)
+    return CodebookDraft(project=project, content=latest.codebook.model_dump() if latest else {"variables": []})
+
+
+@transaction.atomic
+def save_draft(*, project: Project, content: dict[str, Any], revision: int | None = None) -> CodebookDraft:
+    """With the `revision` that the edit started from, a change made meanwhile is never overwritten."""
+    lock_project(project.pk)
+    draft = current_draft(project)
+    if content != draft.content:
+        if revision not in (None, draft.revision):
+            raise InputError("The draft was changed elsewhere. Copy your last edits, then reload the page.")
+        draft.content = content
+        draft.revision += 1
+        draft.save()
+    return draft
+
+
+def publish_draft(*, member: Member, note: str) -> CodebookVersion:
+    return publish(member=member, codebook=validate(Codebook, current_draft(member.project).content), note=note)
+
+
+@transaction.atomic
+def add_example(*, project: Project, variable: str, code: str | None, example: Example) -> CodebookDraft:
+    """Add an example to a category of the draft or, without a code, to the variable."""
+    lock_project(project.pk)
+    content = validate(Codebook, current_draft(project).content).model_dump()
+    holder = _find(content["variables"], "name", variable)
+    if code is not None:
+        holder = _find(holder["categories"], "code", code)
+    if example.model_dump() not in holder["examples"]:
+        holder["examples"].append(example.model_dump())
+    return save_draft(project=project, content=content)
+
+
+def _find(entries: list[dict[str, Any]], field: str, wanted: str) -> dict[str, Any]:
+    for entry in entries:
+        if entry[field] == wanted:
+            return entry
+    raise InputError(f"The codebook's draft has no “{wanted}” any more.")
