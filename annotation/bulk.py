@@ -11,7 +11,7 @@ CHUNK_ROWS = 5000
 
 
 def insert_rows(
-    model: type[models.Model], columns: Sequence[str], rows: Iterable[Sequence[object]], **fixed: object
+    model: type[models.Model], columns: Sequence[str], rows: Iterable[Sequence[Any]], **fixed: object
 ) -> None:
     """Insert `rows`, whose values are as the database takes them: JSON as text, a UUID as hex.
 
@@ -37,12 +37,12 @@ def fetch_rows(values: models.QuerySet[Any, Any]) -> list[tuple[Any, ...]]:
     """The rows of a `values_list`, as the database gives them: JSON stays text."""
     with connection.cursor() as cursor:
         cursor.execute(*values.query.sql_with_params())
-        return cursor.fetchall()
+        return list(cursor.fetchall())
 
 
 def _constants(
     model: type[models.Model], columns: Sequence[str], fixed: Mapping[str, object]
-) -> dict[str, object]:
+) -> dict[str, Any]:
     blank = model(**fixed)
     return {
         field.attname: field.get_db_prep_save(field.pre_save(blank, add=True), connection)

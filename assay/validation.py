@@ -32,6 +32,8 @@ def _sentence(finding: Mapping[str, Any]) -> str:
     if finding["type"] == "value_error":
         return str(finding["msg"]).removeprefix("Value error, ")
     # People count from one.
-    place = " > ".join(f"no. {part + 1}" if isinstance(part, int) else str(part)[:80] for part in finding["loc"])
+    place = " > ".join(
+        f"no. {part + 1}" if isinstance(part, int) else str(part)[:80] for part in finding["loc"]
+    )
     cause = _PLAINER.get(finding["type"], finding["msg"])
     return f"{place}: {cause}." if place else f"{cause}."

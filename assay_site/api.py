@@ -18,7 +18,7 @@ from assay.errors import InputError
 from assay.validation import describe
 
 _REFUSAL = {
-    "description": "Refused: 400 for bad input, 401 without a token, 403 for the wrong role, 404 for outsiders",
+    "description": "400 for bad input, 401 without a token, 403 for the wrong role, 404 for outsiders",
     "content": {
         "application/json": {
             "schema": {"type": "object", "properties": {"detail": {"type": "string"}}, "required": ["detail"]}

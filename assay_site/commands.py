@@ -81,8 +81,9 @@ def reset_link(user: UserArgument, data: DataOption = None) -> None:
     """Print a link with which someone sets a new password."""
     open_installation(data)
 
-    from annotation.accounts import links
     from django.conf import settings
+
+    from annotation.accounts import links
 
     path = links.reset_link(_account(user))
     if not settings.PUBLIC_URL:

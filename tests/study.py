@@ -61,7 +61,9 @@ class Study:
         """Units u1, u2, …, from outlets A and B in turn."""
         start = self.project.units.count() + 1
         return Unit.objects.bulk_create(
-            Unit(project=self.project, key=f"u{n}", text=f"Text number {n}.", metadata={"outlet": "BA"[n % 2]})
+            Unit(
+                project=self.project, key=f"u{n}", text=f"Text number {n}.", metadata={"outlet": "BA"[n % 2]}
+            )
             for n in range(start, start + count)
         )
 
@@ -79,10 +81,14 @@ class Study:
             frame_last_unit=corpus.last().pk,
         )
         probability = len(units) / frame_size
-        SampleUnit.objects.bulk_create(SampleUnit(sample=sample, unit=u, probability=probability) for u in units)
+        SampleUnit.objects.bulk_create(
+            SampleUnit(sample=sample, unit=u, probability=probability) for u in units
+        )
         return sample
 
-    def add_round(self, codings, *, purpose="reliability", closed=True, kind=Assignment.Kind.REGULAR, **fields):
+    def add_round(
+        self, codings, *, purpose="reliability", closed=True, kind=Assignment.Kind.REGULAR, **fields
+    ):
         """A round that holds `codings`, given as (unit, member, answers)."""
         version = latest_version(self.project) or self.publish()
         round_ = Round.objects.create(
@@ -103,12 +109,16 @@ class Study:
         codebook = round_.codebook_version.codebook
         for member in {member for _, member, _ in codings}:
             RoundCoder.objects.get_or_create(round=round_, member=member, is_reference=kind == "reference")
-        checked = [(u.pk, m.pk, check_answers(codebook, answers, complete=False)) for u, m, answers in codings]
+        checked = [
+            (u.pk, m.pk, check_answers(codebook, answers, complete=False)) for u, m, answers in codings
+        ]
         store_codings(round_, checked, kind)
 
 
 def add_member(project, name, role):
-    return Member.objects.create(project=project, user=User.objects.create(username=name), name=name, role=role)
+    return Member.objects.create(
+        project=project, user=User.objects.create(username=name), name=name, role=role
+    )
 
 
 def make_study():

@@ -27,6 +27,8 @@ def chart_response(chart: "Chart", name: str, format: ChartFormat) -> HttpRespon
 
     if format == "png":
         return HttpResponse(to_png(chart), content_type="image/png", headers=attachment(name, "png"))
-    headers = {"Content-Security-Policy": SELF_CONTAINED} | ({} if format == "page" else attachment(name, "svg"))
+    headers = {"Content-Security-Policy": SELF_CONTAINED} | (
+        {} if format == "page" else attachment(name, "svg")
+    )
     svg = to_svg(chart, follow_theme=format == "page")
     return HttpResponse(svg, content_type="image/svg+xml", headers=headers)

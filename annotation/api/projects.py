@@ -50,9 +50,13 @@ def change_project(request: HttpRequest, project_id: int, changes: ProjectChange
 @router.put("/projects/{int:project_id}/archived/", response=ProjectOut)
 def archive_project(request: HttpRequest, project_id: int) -> Project:
     """An archived project can be read but not changed."""
-    return projects.set_archived(member=enter(request, project_id, Can.OWN, even_archived=True), archived=True)
+    return projects.set_archived(
+        member=enter(request, project_id, Can.OWN, even_archived=True), archived=True
+    )
 
 
 @router.delete("/projects/{int:project_id}/archived/", response=ProjectOut)
 def reopen_project(request: HttpRequest, project_id: int) -> Project:
-    return projects.set_archived(member=enter(request, project_id, Can.OWN, even_archived=True), archived=False)
+    return projects.set_archived(
+        member=enter(request, project_id, Can.OWN, even_archived=True), archived=False
+    )

@@ -17,7 +17,9 @@ def current_draft(project: Project) -> CodebookDraft:
     if draft := CodebookDraft.objects.filter(project=project).first():
         return draft
     latest = latest_version(project)
-    return CodebookDraft(project=project, content=latest.codebook.model_dump() if latest else {"variables": []})
+    return CodebookDraft(
+        project=project, content=latest.codebook.model_dump() if latest else {"variables": []}
+    )
 
 
 @transaction.atomic
@@ -35,7 +37,9 @@ def save_draft(*, project: Project, content: dict[str, Any], revision: int | Non
 
 
 def publish_draft(*, member: Member, note: str) -> CodebookVersion:
-    return publish(member=member, codebook=validate(Codebook, current_draft(member.project).content), note=note)
+    return publish(
+        member=member, codebook=validate(Codebook, current_draft(member.project).content), note=note
+    )
 
 
 @transaction.atomic

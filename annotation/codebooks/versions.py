@@ -27,7 +27,9 @@ def version_numbered(project: Project, number: int | None) -> CodebookVersion:
 
 
 @transaction.atomic
-def publish(*, member: Member, codebook: Codebook, note: str = "", source: Import | None = None) -> CodebookVersion:
+def publish(
+    *, member: Member, codebook: Codebook, note: str = "", source: Import | None = None
+) -> CodebookVersion:
     """Make the next version. Publishing what the latest version already says returns that version."""
     lock_project(member.project_id)
     latest = latest_version(member.project)

@@ -32,4 +32,8 @@ def read_design(sample: Sample) -> pd.DataFrame:
 def _counting(round_: Round, kind: Assignment.Kind, fields: Sequence[str]) -> pd.DataFrame:
     codings = Coding.objects.filter(assignment__round=round_, assignment__kind=kind, counts=True)
     rows = fetch_rows(codings.values_list("assignment__unit__key", "assignment__coder__name", *fields))
-    return pd.DataFrame(rows, columns=["unit", "coder", *fields], dtype=object).set_index(["unit", "coder"]).sort_index()
+    return (
+        pd.DataFrame(rows, columns=["unit", "coder", *fields], dtype=object)
+        .set_index(["unit", "coder"])
+        .sort_index()
+    )

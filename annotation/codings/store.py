@@ -15,7 +15,7 @@ def store_codings(
     codings: Sequence[tuple[int, int, Answers]],
     kind: Assignment.Kind = Assignment.Kind.REGULAR,
 ) -> None:
-    """Store checked answers, given as (unit's primary key, member's primary key, answers), in an open round."""
+    """Store (unit pk, member pk, checked answers) in an open round."""
     insert_rows(
         Assignment,
         ["unit_id", "coder_id", "position"],

@@ -88,7 +88,9 @@ class Coding(models.Model):
     class Meta:
         constraints = [
             models.UniqueConstraint(fields=["assignment", "revision"], name="revision_once"),
-            models.UniqueConstraint(fields=["assignment"], condition=Q(counts=True), name="one_coding_counts"),
+            models.UniqueConstraint(
+                fields=["assignment"], condition=Q(counts=True), name="one_coding_counts"
+            ),
             models.UniqueConstraint(
                 fields=["request_id"], condition=Q(request_id__isnull=False), name="request_once"
             ),

@@ -36,7 +36,7 @@ class SignIn(LoginView):
 
 
 def setup(request: HttpRequest, link: Link) -> HttpResponse:
-    form = UserCreationForm[User](request.POST or None)
+    form: UserCreationForm[User] = UserCreationForm(request.POST or None)
     if not form.is_valid():
         return render(request, "accounts/setup.html", {"form": form})
     joining.create_first_account(link=link, user=form.save(commit=False))
@@ -45,7 +45,7 @@ def setup(request: HttpRequest, link: Link) -> HttpResponse:
 
 
 def invitation(request: HttpRequest, link: Link) -> HttpResponse:
-    form = UserCreationForm[User](request.POST or None)
+    form: UserCreationForm[User] = UserCreationForm(request.POST or None)
     if request.method == "POST" and isinstance(request.user, User):
         joining.accept_invitation(link=link, user=request.user)
     elif form.is_valid():

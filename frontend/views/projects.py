@@ -9,8 +9,12 @@ from frontend.pages import project_page, show, signed_in_page
 
 def projects(request: HttpRequest) -> HttpResponse:
     user = user_of(request)
-    members = sorted(memberships(user), key=lambda member: (bool(member.project.archived_at), -member.project_id))
-    return render(request, "projects/list.html", {"members": members, "may_create": may_create_projects(user)})
+    members = sorted(
+        memberships(user), key=lambda member: (bool(member.project.archived_at), -member.project_id)
+    )
+    return render(
+        request, "projects/list.html", {"members": members, "may_create": may_create_projects(user)}
+    )
 
 
 def overview(request: HttpRequest, member: Member) -> HttpResponse:

@@ -26,8 +26,13 @@ def send(client, route, values):
 def outcome(response):
     if response.status_code == 302 and response.url.startswith("/sign-in/?next="):
         return 401
-    # A role that gets as far as having its input judged was let in.
-    return "allowed" if response.status_code <= 400 else response.status_code
+    # A role that gets as far as having its input judged was let in. So was one that meets
+    # a spent link (410) or a health check with no worker (503).
+    return (
+        "allowed"
+        if response.status_code <= 400 or response.status_code in (410, 503)
+        else response.status_code
+    )
 
 
 def expected(route, role):

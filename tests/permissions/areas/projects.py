@@ -1,7 +1,17 @@
 from annotation.accounts.links import create_link
 from annotation.models import Link
 from assay_jobs.models import Job
-from tests.permissions.table import ANYONE, API, MEMBERS, MODELLERS, OWNERS, PAGE, RESEARCHERS, SIGNED_IN, Route
+from tests.permissions.table import (
+    ANYONE,
+    API,
+    MEMBERS,
+    MODELLERS,
+    OWNERS,
+    PAGE,
+    RESEARCHERS,
+    SIGNED_IN,
+    Route,
+)
 
 
 def prepare(study):
@@ -18,6 +28,8 @@ ROUTES = [
     Route("POST", "/sign-out/", ANYONE),
     Route("GET", "{invitation}", ANYONE),
     Route("GET", "{reset}", ANYONE),
+    Route("GET", "/setup/spent/", ANYONE),
+    Route("GET", "/healthz", ANYONE),
     Route("GET", "/account/", SIGNED_IN),
     Route("GET", "/api/v1/schema/", ANYONE),
     Route("GET", "/api/v1/docs/", ANYONE),
