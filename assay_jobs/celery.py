@@ -22,7 +22,8 @@ else:
 
 
 def queue_name(lane: str) -> str:
-    return f"assay.{lane}"
+    # Installations may share a Redis, and a job's id means something only in its own database.
+    return f"assay.{settings.DATABASES['default']['NAME']}.{lane}"
 
 
 def send(job: Job) -> None:

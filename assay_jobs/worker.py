@@ -65,8 +65,9 @@ class LaneWorker:
                     self.attempts[lane] = attempt
                     run(attempt)
             finally:
+                ran = self.attempts.pop(lane, None)
                 self.busy[lane].release()
-                if self.attempts.pop(lane, None):
+                if ran:
                     self.lane_freed.set()
 
         return run_job
