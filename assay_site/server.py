@@ -29,11 +29,11 @@ def run_server(*, data: Path | None, host: str, port: int, prepare: Callable[[st
         os.environ["ASSAY_ANY_HOST"] = "true"  # others may know this machine by any name or number
     open_installation(data)
 
-    import waitress
     from django.conf import settings
     from django.core.handlers.wsgi import WSGIHandler
     from django.db import connection
     from django.urls import get_resolver
+    from waitress.server import create_server
 
     from assay_jobs.registry import LANES
     from assay_jobs.supervisor import supervised_worker
@@ -44,7 +44,7 @@ def run_server(*, data: Path | None, host: str, port: int, prepare: Callable[[st
     with suppress(KeyboardInterrupt), nullcontext() if settings.REDIS_URL else supervised_worker(LANES):
         stop_on_sigterm()
         get_resolver().reverse_dict  # noqa: B018  (loads every view now, not in the first request)
-        server = waitress.create_server(WSGIHandler(), sockets=[listener], **_waitress_options())
+        server = create_server(WSGIHandler(), sockets=[listener], **_waitress_options())
         gc.freeze()  # what is loaded by now stays, so collections need not walk it
         print(*lines, "Press Ctrl-C to stop.", sep="\n", flush=True)
         server.run()

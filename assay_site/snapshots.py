@@ -26,11 +26,12 @@ def load_snapshot(source: Path) -> None:
         with closing(sqlite3.connect(source)) as snapshot:
             snapshot.backup(connection.connection)
         return
-    # pg_restore --clean would leave the tables that the snapshot does not know.
+    # --clean alone would leave the tables that the snapshot does not know.
     with connection.cursor() as cursor:
         for table in connection.introspection.table_names():
             cursor.execute(f"DROP TABLE {connection.ops.quote_name(table)} CASCADE")
-    _run_postgres_tool("pg_restore", "--single-transaction", "--no-owner", "--no-privileges", str(source))
+    options = ["--clean", "--if-exists", "--single-transaction", "--no-owner", "--no-privileges"]
+    _run_postgres_tool("pg_restore", *options, str(source))
 
 
 def others_connected() -> bool:

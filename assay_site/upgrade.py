@@ -6,7 +6,8 @@ from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 
 from django.conf import settings
-from django.db import connection
+from django.core.management import call_command
+from django.db import connection, transaction
 from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.loader import MigrationLoader
 
@@ -23,14 +24,15 @@ def upgrade_database() -> None:
         executor = MigrationExecutor(connection)
         applied = executor.loader.applied_migrations
         refuse_newer(applied, "This database")
-        targets = executor.loader.graph.leaf_nodes()
-        if not executor.migration_plan(targets):
+        if not executor.migration_plan(executor.loader.graph.leaf_nodes()):
             return
         if applied and connection.vendor == "sqlite":
             copy = data_folder.backup_path(settings.DATA_DIR, "before-upgrade", ".sqlite3")
             snapshot_database(copy)
             print(f"Upgrading the database. The old one is kept as {copy}", file=sys.stderr)
-        executor.migrate(targets)
+        # One transaction, so a crash cannot leave new tables without their guards.
+        with connection.constraint_checks_disabled(), transaction.atomic():
+            call_command("migrate", verbosity=0)
 
 
 def refuse_newer(applied: Iterable[tuple[str, str]], subject: str) -> None:

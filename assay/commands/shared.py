@@ -10,6 +10,7 @@ from pydantic import BaseModel
 from assay.codebook import Level
 from assay.errors import InputError
 from assay.figures import Estimate
+from assay.formatting import figure, interval
 
 InputFile = Annotated[Path, typer.Argument(exists=True, dir_okay=False, metavar="FILE")]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON instead of a table.")]
@@ -75,12 +76,10 @@ def format_cell(cell: object) -> str:
             return "–"
         case Estimate(value=None):
             return f"undefined ({cell.reason})"
-        case Estimate(low=float(), high=float()):
-            return f"{cell.value:.3f} [{cell.low:.3f}, {cell.high:.3f}]"
         case Estimate():
-            return format_cell(cell.value)
+            return f"{figure(cell.value)} ({ends})" if (ends := interval(cell)) else figure(cell.value)
         case float():
-            return f"{cell:.3f}"
+            return figure(cell)
         case int():
             return f"{cell:,}"
     return str(cell)
