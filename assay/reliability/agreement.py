@@ -35,9 +35,11 @@ def _uncorrected(paired: Paired, observed: Floats) -> Coefficient:
 
 def fleiss_kappa(paired: Paired) -> Coefficient:
     """Fleiss (1971): chance agreement is the sum of the squared shares of the categories."""
-    if not paired.varies:
-        return undefined(paired)
-    return Terms(paired, pair_disagreement(paired, Nominal()), _chance_disagreement(paired)).coefficient()
+    return pooled_terms(paired, Nominal()).coefficient() if paired.varies else undefined(paired)
+
+
+def pooled_terms(paired: Paired, metric: Metric) -> Terms:
+    return Terms(paired, pair_disagreement(paired, metric), _chance_disagreement(paired, metric))
 
 
 def scott_pi(paired: Paired) -> Coefficient:
@@ -54,10 +56,10 @@ def gwet(paired: Paired, *, quadratic: bool = False) -> Coefficient:
         return undefined(paired, "Gwet's coefficients need at least two categories.")
     metric = Squared(np.linspace(0, 1, count)) if quadratic else Nominal()
     mean_weight = 1 - metric.to_pool(np.full(count, 1 / count)).mean()
-    chance_agreement = mean_weight * count / (count - 1) * _chance_disagreement(paired)
+    chance_agreement = mean_weight * count / (count - 1) * _chance_disagreement(paired, Nominal())
     return Terms(paired, pair_disagreement(paired, metric), 1 - chance_agreement).coefficient()
 
 
-def _chance_disagreement(paired: Paired) -> Floats:
+def _chance_disagreement(paired: Paired, metric: Metric) -> Floats:
     mass = paired.by_value(paired.weight / paired.size)
-    return paired.by_unit(chance_terms(Nominal(), mass / mass.sum())) / paired.size
+    return paired.by_unit(chance_terms(metric, mass / mass.sum())) / paired.size

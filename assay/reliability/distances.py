@@ -108,12 +108,24 @@ class Absolute(Pairwise):
         return centred * (2 * np.cumsum(share) - 1) - 2 * np.cumsum(share * centred)
 
 
-class Ratio(Pairwise):
+class Costly(Pairwise):
+    """A metric whose distances to the pool are worked out only for the values in it. The rest get 0."""
+
+    @abstractmethod
+    def among(self, points: Floats, share: Floats) -> Floats: ...
+
+    def to_pool(self, share: Floats) -> Floats:
+        distances = np.zeros(len(share))
+        distances[share > 0] = self.among(self.points[share > 0], share[share > 0])
+        return distances
+
+
+class Ratio(Costly):
     def between(self, first: Ints, second: Ints) -> Floats:
         one, other = self.points[first], self.points[second]
         return ((one - other) / (one + other)) ** 2
 
-    def to_pool(self, share: Floats) -> Floats:
+    def among(self, points: Floats, share: Floats) -> Floats:
         """((a - b) / (a + b))² is the integral of (ta - tb)² exp(-ta) exp(-tb) over log t.
 
         At each t the sum over b needs only a mean and a variance, and the trapezoid rule is good to
@@ -121,8 +133,8 @@ class Ratio(Pairwise):
         """
         step = 0.25
         with np.errstate(divide="ignore"):
-            logs = np.log(self.points)
-        finite = logs[self.points > 0]
+            logs = np.log(points)
+        finite = logs[points > 0]
         nodes = np.arange(-finite.max() - 15, -finite.min() + 4, step)
         distances = np.zeros(len(share))
         rows = max(1, _BLOCK // len(share))
@@ -135,7 +147,7 @@ class Ratio(Pairwise):
         return step * distances
 
 
-class Masi(Pairwise):
+class Masi(Costly):
     """Passonneau's distance between sets. Each row of `points` marks the labels of one set."""
 
     def between(self, first: Ints, second: Ints) -> Floats:
@@ -144,16 +156,17 @@ class Masi(Pairwise):
         sizes = self.points.sum(axis=1)
         return _masi(common, sizes[first], sizes[second])
 
-    def to_pool(self, share: Floats) -> Floats:
-        sizes = self.points.sum(axis=1)
+    def among(self, points: Floats, share: Floats) -> Floats:
+        sizes = points.sum(axis=1)
+        own = np.column_stack([points, sizes]).astype(np.float32)
         distances = np.zeros(len(share))
         common = np.arange(int(sizes.max()) + 1.0)
-        # Against the sets of one size, the distance depends only on the own size and the overlap.
-        for size in np.unique(sizes[share > 0]):
-            pool = np.flatnonzero((sizes == size) & (share > 0))
+        # Against the sets of one size, the distance depends only on a set's own size and the overlap.
+        # One matrix product gives own size x width + overlap, which is its place in a table.
+        for size in np.unique(sizes):
+            pool = np.flatnonzero(sizes == size)
             table = _masi(common[None, :], common[:, None], size).ravel()
-            labels = np.column_stack([self.points[pool], np.full(len(pool), len(common))]).astype(np.float32)
-            own = np.column_stack([self.points, sizes]).astype(np.float32)
+            labels = np.column_stack([points[pool], np.full(len(pool), len(common))]).astype(np.float32)
             rows = max(1, _BLOCK // len(pool))
             for start in range(0, len(share), rows):
                 cells = (own[start : start + rows] @ labels.T).astype(np.intp)

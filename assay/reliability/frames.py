@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from assay.codebook import CANNOT_CODE, NOT_APPLICABLE, Variable
+from assay.codebook import CANNOT_CODE, NOT_APPLICABLE, Answer, Variable
 from assay.errors import InputError
 from assay.figures import DEFAULT_DRAWS, DEFAULT_SEED
 from assay.reliability.alpha import checked_design, numeric_scale
@@ -26,6 +26,18 @@ class Column:
     variable: Variable
     value: Ints
     scale: Scale
+
+    def answer(self, value: int) -> Answer:
+        """The answer or state that a number other than UNCODED stands for."""
+        if value < 0:
+            return NOT_APPLICABLE if value == INAPPLICABLE else CANNOT_CODE
+        if self.variable.is_numeric:
+            return float(self.scale.points[value])
+        if self.variable.type == "multilabel":
+            return [
+                self.variable.categories[label].code for label in np.flatnonzero(self.scale.points[value])
+            ]
+        return self.variable.categories[value].code
 
 
 class Codings:
@@ -54,6 +66,10 @@ class Codings:
             seed,
             DEFAULT_DRAWS,
         )
+
+    @property
+    def index(self) -> pd.MultiIndex:
+        return pd.MultiIndex(levels=[self.units, self.coders], codes=[self.unit, self.coder])
 
     def _by_unit(self, given: pd.Series | None, name: str) -> pd.Series | None:
         if given is None:

@@ -2,7 +2,7 @@
 
 from assay.codebook import Variable
 from assay.reliability.ratings import Paired
-from assay.reliability.results import Coefficient, Headline
+from assay.reliability.results import Coefficient, Headline, VariableDetail
 
 
 def explain_alpha(
@@ -58,6 +58,32 @@ def explain_omissions(headline: Headline, threshold: float) -> list[str]:
             f"alpha is just {gate.value:z.2f}. Coders disagree on when this question applies."
         )
     return notes
+
+
+def explain_breakdown(detail: VariableDetail, variable: Variable, threshold: float) -> list[str]:
+    alpha = detail.alpha
+    if alpha.value is None or alpha.high is None:
+        return []
+    notes = []
+    for coder, figures in detail.by_coder.items():
+        without = figures.alpha_without.value
+        if without is not None and without > max(alpha.high, alpha.value + 0.05):
+            notes.append(f"Without coder “{coder}”, alpha would be {without:z.2f}, not {alpha.value:z.2f}.")
+    titles = variable.titles
+    weak = [
+        f"“{titles[code]}” ({figures.alpha.value:z.2f})"
+        for code, figures in detail.categories.items()
+        if figures.alpha.high is not None and figures.alpha.high < threshold <= alpha.value
+    ]
+    if weak and variable.type != "ordinal":
+        notes.append(f"Alpha reaches {threshold:g} overall, but not for {', '.join(weak)}.")
+    if alpha.value >= 0.6 or not detail.gwet_ac1 or (detail.gwet_ac1.value or 0) < 0.8:
+        return notes
+    return [
+        *notes,
+        "Gwet's AC1 is much higher than alpha because it credits agreement on a common category. "
+        "It does not show that coders can find the rare ones.",
+    ]
 
 
 def _value_title(paired: Paired, variable: Variable, value: int) -> str:

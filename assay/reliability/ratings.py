@@ -36,9 +36,11 @@ class Ratings:
     design: Design
 
     @classmethod
-    def of_two(cls, first: Ints, second: Ints, scale: Scale, design: Design) -> Self:
-        """Two columns of values, with a row for each unit."""
-        units = np.arange(len(first))
+    def of_two(
+        cls, first: Ints, second: Ints, scale: Scale, design: Design, units: Ints | None = None
+    ) -> Self:
+        """Two columns of values, with a row for each unit or else for each of `units`, which ascend."""
+        units = np.arange(len(first)) if units is None else units
         return cls(np.tile(units, 2), np.repeat([0, 1], len(units)), np.append(first, second), scale, design)
 
     def select(self, entries: Mask | Ints) -> Self:
@@ -85,6 +87,12 @@ class Paired:
     def real(self) -> tuple[Ints, Ints]:
         """The unit and value of each answer, without the prior's."""
         return self.unit[: self.codings], self.value[: self.codings]
+
+    @property
+    def columns(self) -> tuple[Ints, Ints]:
+        """The two columns of `Ratings.of_two`, each followed by the prior's."""
+        real, prior = self.value[: self.codings].reshape(2, -1), self.value[self.codings :].reshape(-1, 2)
+        return np.append(real[0], prior[:, 0]), np.append(real[1], prior[:, 1])
 
     @property
     def varies(self) -> bool:
