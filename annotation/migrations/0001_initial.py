@@ -453,6 +453,29 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.CreateModel(
+            name="StoredFigures",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("variable", models.CharField(blank=True, max_length=200)),
+                ("stamp", models.CharField(max_length=64)),
+                ("content", models.TextField()),
+                (
+                    "round",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="stored_figures",
+                        to="annotation.round",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="Unit",
             fields=[
                 (
@@ -509,6 +532,45 @@ class Migration(migrations.Migration):
                     models.ForeignKey(
                         on_delete=django.db.models.deletion.CASCADE,
                         related_name="samples",
+                        to="annotation.unit",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Discussion",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("variable", models.CharField(max_length=200)),
+                ("agreed", models.JSONField(null=True)),
+                ("note", models.TextField(blank=True)),
+                ("is_example", models.BooleanField(default=False)),
+                ("discussed_at", models.DateTimeField(auto_now_add=True)),
+                (
+                    "recorded_by",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="annotation.member"
+                    ),
+                ),
+                (
+                    "round",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="discussions",
+                        to="annotation.round",
+                    ),
+                ),
+                (
+                    "unit",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="discussions",
                         to="annotation.unit",
                     ),
                 ),
@@ -646,12 +708,20 @@ class Migration(migrations.Migration):
             constraint=models.UniqueConstraint(fields=("round", "member"), name="round_coder_once"),
         ),
         migrations.AddConstraint(
+            model_name="storedfigures",
+            constraint=models.UniqueConstraint(fields=("round", "variable"), name="stored_figures_once"),
+        ),
+        migrations.AddConstraint(
             model_name="unit",
             constraint=models.UniqueConstraint(fields=("project", "key"), name="unit_key_once"),
         ),
         migrations.AddConstraint(
             model_name="sampleunit",
             constraint=models.UniqueConstraint(fields=("sample", "unit"), name="sample_unit_once"),
+        ),
+        migrations.AddConstraint(
+            model_name="discussion",
+            constraint=models.UniqueConstraint(fields=("round", "unit", "variable"), name="discussion_once"),
         ),
         migrations.AddIndex(
             model_name="assignment",

@@ -7,6 +7,7 @@ from annotation.models.corpus import Sample, SampleUnit, Unit
 from annotation.models.imports import Import, Imported
 from annotation.models.members import Event, Member, Role
 from annotation.models.projects import Project
+from annotation.models.reliability import Discussion, StoredFigures
 from annotation.models.rounds import Round, RoundCoder
 
 __all__ = [
@@ -15,6 +16,7 @@ __all__ = [
     "CodebookDraft",
     "CodebookVersion",
     "Coding",
+    "Discussion",
     "Event",
     "Import",
     "Imported",
@@ -26,5 +28,6 @@ __all__ = [
     "RoundCoder",
     "Sample",
     "SampleUnit",
+    "StoredFigures",
     "Unit",
 ]
