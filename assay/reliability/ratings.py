@@ -11,7 +11,7 @@ from assay.reliability.distances import Floats, Ints, Mask, Scale, total_by
 
 # The prior, in units. benchmarks/alpha_coverage.py measures what it does to the intervals.
 PRIOR_AGREEING = 0.75
-PRIOR_DISAGREEING = 0.75
+PRIOR_DISAGREEING = 0.5
 PRIOR_VALUES = 5
 
 
@@ -123,7 +123,7 @@ def _prior(counts: Ints, scale: Scale, coders: int) -> tuple[Ints, Floats]:
     elif scale.level in ("nominal", "masi"):
         seen = seen[np.argsort(counts[seen], kind="stable")]
     count = min(len(seen), PRIOR_VALUES)
-    anchors = seen[((np.arange(count) + 0.5) * len(seen) / count).astype(np.intp)]
+    anchors = seen[np.arange(count) * (len(seen) - 1) // (count - 1)]
     values = np.repeat(anchors, count * coders).reshape(-1, coders)
     values[:, -1] = np.tile(anchors, count)
     agreeing = values[:, 0] == values[:, -1]

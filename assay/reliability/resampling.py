@@ -18,6 +18,9 @@ NO_PAIRS = "No unit was coded twice."
 NO_VARIATION = "There is no variation: every answer is the same, so agreement cannot be told from chance."
 
 _GROUPS_PER_DEVIATION = 4
+# A small sample understates its own spread. Like Student's t, this makes up for it: the variance of the
+# resamples grows by the factor 1 + _WIDENING / units.
+_WIDENING = 4
 
 
 @dataclass(frozen=True)
@@ -51,7 +54,8 @@ class Terms:
         used = masses > 0
         means = np.array([total_by(group, mass * terms)[used] for terms in (observed, expected)])
         design = self.paired.design
-        weights = np.random.default_rng(design.seed).standard_gamma(masses[used], (design.draws, used.sum()))
+        shapes = masses[used] * mass.sum() / (mass.sum() + _WIDENING)
+        weights = np.random.default_rng(design.seed).standard_gamma(shapes, (design.draws, len(shapes)))
         above, below = means / masses[used] @ weights.T
         # No coefficient is below -1, which only the resamples of a handful of units could overstep.
         return np.sort(1 - above / np.maximum(below, np.maximum(above / max(2, self.ratio), 1e-300)))
