@@ -55,7 +55,8 @@ def posterior(ballots: Ballots) -> NDArray[np.float64]:
     chances = votes @ np.tile(np.eye(options), (coders, 1)) / np.maximum(ballots.votes[first], 1)[:, None]
     for _ in range(MAX_ITERATIONS):
         mass = chances * weight
-        confusion = (votes.T @ mass).reshape(coders, options, options) + imagined  # coder, answer, truth
+        # Axes: coder, answer, truth.
+        confusion = np.asarray(votes.T @ mass).reshape(coders, options, options) + imagined
         confusion /= confusion.sum(axis=1, keepdims=True)
         log_chances = votes @ np.log(confusion).reshape(-1, options) + np.log(mass.sum(axis=0) + 1)
         previous, chances = chances, softmax(log_chances, axis=1)
