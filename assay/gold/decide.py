@@ -1,21 +1,29 @@
 """From a codings frame to a gold label per unit and variable."""
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from typing import get_args
+from dataclasses import dataclass, replace
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
-from assay.codebook import CANNOT_CODE, NOT_APPLICABLE, Answer, Filter, Variable
-from assay.codebook.answers import check_value
+from assay.codebook import Filter, Variable
 from assay.errors import InputError
-from assay.gold.ballots import NO_WINNER, Mask, Poll, read_poll
+from assay.gold.ballots import NO_WINNER, Integers, Poll, read_poll
 from assay.gold.methods import apply_method
-from assay.gold.rules import UNDECIDED, GoldSummary, How, Method, VariableSummary, method_for
+from assay.gold.outcomes import (
+    INAPPLICABLE,
+    NOT_CODED,
+    TIED,
+    UNCODABLE,
+    Outcome,
+    add_to_summary,
+    forced_by_filter,
+)
+from assay.gold.rules import GoldSummary, Method, VariableSummary, method_for
 
-_HOW: tuple[How, ...] = get_args(How)
+Methods = Mapping[str, Method | None]
 
 
 @dataclass(frozen=True)
@@ -39,15 +47,36 @@ class Gold:
         return pd.concat(parts, axis="columns")
 
 
-def decide_gold(
-    codings: pd.DataFrame,
-    variables: Sequence[Variable],
-    methods: Mapping[str, Method | None] | None = None,
-    adjudicated: Mapping[str, Mapping[str, Answer]] | None = None,
-) -> Gold:
-    """Decides each variable by its rule, in the order given, so a filter comes before what it filters.
+@dataclass(frozen=True)
+class Column:
+    """One variable: unit i has `outcomes[place[i]]` and `votes[i]`."""
 
-    `adjudicated[variable][unit]` overrules the votes, though never the filter. Units keep their order.
+    method: Method
+    outcomes: list[Outcome]
+    place: Integers
+    votes: Integers
+
+    def spread(self, values: Sequence[object]) -> NDArray[Any]:
+        """From a value for each outcome to one for each unit."""
+        return np.fromiter(values, dtype=object, count=len(values))[self.place]
+
+    def following(self, source: Self, rule: Filter) -> Self:
+        forced = [forced_by_filter(rule, outcome) for outcome in source.outcomes]
+        is_forced = np.array([outcome is not None for outcome in forced])[source.place]
+        return replace(
+            self,
+            outcomes=[*self.outcomes, *(outcome or NOT_CODED for outcome in forced)],
+            place=np.where(is_forced, len(self.outcomes) + source.place, self.place),
+        )
+
+    def summary(self, variable: Variable) -> VariableSummary:
+        counts = np.bincount(self.place, minlength=len(self.outcomes)).tolist()
+        counted = zip(self.outcomes, counts, strict=True)
+        return add_to_summary(VariableSummary(method=self.method), variable, counted)
+
+
+def decide_gold(codings: pd.DataFrame, variables: Sequence[Variable], methods: Methods | None = None) -> Gold:
+    """Decides each variable by its rule. A filter must come before what it filters. Units keep their order.
 
     >>> index = pd.MultiIndex.from_product([["u1", "u2"], ["a", "b"]], names=["unit", "coder"])
     >>> codings = pd.DataFrame({"tone": ["0", "0", "0", "1"]}, index=index)
@@ -55,6 +84,24 @@ def decide_gold(
     >>> decide_gold(codings, [tone]).labels["tone"].to_dict()
     {'u1': '0', 'u2': None}
     """
+    units, columns = count_votes(codings, variables, methods or {})
+    for variable in variables:
+        if variable.filter and (source := columns.get(variable.filter.variable)):
+            columns[variable.name] = columns[variable.name].following(source, variable.filter)
+    labels = {name: each.spread([one.label for one in each.outcomes]) for name, each in columns.items()}
+    how = {name: each.spread([one.how for one in each.outcomes]) for name, each in columns.items()}
+    return Gold(
+        labels=pd.DataFrame(labels, units, dtype=object),
+        how=pd.DataFrame(how, units, dtype=object),
+        votes=pd.DataFrame({name: column.votes for name, column in columns.items()}, units),
+        summary=GoldSummary(variables={each.name: columns[each.name].summary(each) for each in variables}),
+    )
+
+
+def count_votes(
+    codings: pd.DataFrame, variables: Sequence[Variable], methods: Methods
+) -> tuple[pd.Index, dict[str, Column]]:
+    """The units, and what each variable's own votes say before any filter is followed."""
     index = codings.index
     if not isinstance(index, pd.MultiIndex) or index.names != ["unit", "coder"]:
         raise InputError("Codings need an index of unit and coder.")
@@ -64,101 +111,35 @@ def decide_gold(
     unit, seen = pd.factorize(np.asarray(index.codes[0]))
     units, coder = index.levels[0][seen], np.asarray(index.codes[1], dtype=np.intp)
 
-    columns: dict[str, _Column] = {}
+    columns: dict[str, Column] = {}
     for variable in variables:
         if variable.name not in codings:
             raise InputError(f"The codings have no column “{variable.name}”.")
         poll = read_poll(variable, codings[variable.name], unit, coder, len(units))
-        column = _Column(variable, method_for(variable, (methods or {}).get(variable.name)), poll)
-        source = columns.get(variable.filter.variable) if variable.filter else None
-        if source is None:
-            column.vote_on_applicability()
-        column.adjudicate(units, (adjudicated or {}).get(variable.name, {}))
-        if source and variable.filter:
-            column.follow(source, variable.filter)
-        columns[variable.name] = column
-
-    return Gold(
-        labels=pd.DataFrame({name: column.labels() for name, column in columns.items()}, units, dtype=object),
-        how=pd.DataFrame(
-            {name: pd.Categorical.from_codes(column.how, pd.Index(_HOW)) for name, column in columns.items()},
-            units,
-        ),
-        votes=pd.DataFrame({name: column.votes for name, column in columns.items()}, units),
-        summary=GoldSummary(variables={name: column.summary() for name, column in columns.items()}),
-    )
+        has_filter = variable.filter is not None and variable.filter.variable in columns
+        method = method_for(variable, methods.get(variable.name))
+        columns[variable.name] = _count(variable, method, poll, has_filter=has_filter)
+    return units, columns
 
 
-class _Column:
-    """One variable's labels while they are decided. Each step overrules the ones before it."""
-
-    def __init__(self, variable: Variable, method: Method, poll: Poll) -> None:
-        try:
-            outcome = apply_method(variable, method, poll.ballots)
-        except InputError as error:
-            raise InputError(f"“{variable.name}”: {error}") from None
-        self.variable, self.method = variable, method
-        self.winner, self.options = outcome.winner, list(outcome.options)
-        self.votes = poll.ballots.votes
-        self.asked, self.not_asked = self.votes + poll.cannot_code, poll.not_applicable
-        self.how = np.where(self.votes == 1, _HOW.index("single vote"), _HOW.index(method))
+def _count(variable: Variable, method: Method, poll: Poll, *, has_filter: bool) -> Column:
+    try:
+        winners = apply_method(variable, method, poll.ballots)
+    except InputError as error:
+        raise InputError(f"“{variable.name}”: {error}") from None
+    votes = poll.ballots.votes
+    asked, not_asked = votes + poll.cannot_code, poll.not_applicable
+    # The first that holds decides. With no filter to follow, the majority says if the variable applies.
+    states = [
+        (NOT_CODED, asked + not_asked == 0),
+        *([] if has_filter else [(INAPPLICABLE, not_asked > asked), (TIED, not_asked == asked)]),
+        (UNCODABLE, (votes == 0) & (poll.cannot_code > 0)),
         # "Cannot code" abstains, but a minority does not label a unit that most coders gave up on.
-        self._set((self.winner == NO_WINNER) | (poll.cannot_code > self.votes), "undecided")
-        self._set((self.votes == 0) & (poll.cannot_code > 0), "uncodable", CANNOT_CODE)
-        self._set(self.asked + self.not_asked == 0, "not coded")
-
-    def vote_on_applicability(self) -> None:
-        """With no filter to follow, the coders' majority says whether the variable applies."""
-        self._set((self.not_asked == self.asked) & (self.asked > 0), "undecided")
-        self._set(self.not_asked > self.asked, "not applicable", NOT_APPLICABLE)
-
-    def adjudicate(self, units: pd.Index, decisions: Mapping[str, Answer]) -> None:
-        rows = units.get_indexer(pd.Index(list(decisions), dtype=object))
-        for row, (unit_id, answer) in zip(rows, decisions.items(), strict=True):
-            if row < 0:
-                raise InputError(f"Unit “{unit_id}” is adjudicated but has no codings.")
-            self.winner[row] = len(self.options)
-            self.options.append(answer if answer == NOT_APPLICABLE else check_value(self.variable, answer))
-        self.how[rows] = _HOW.index("adjudicated")
-
-    def follow(self, source: "_Column", rule: Filter) -> None:
-        """Keeps a label only where the filter's own gold label allows one."""
-        passes = np.array([rule.passes(label) for label in [*source.options, None]])[source.winner]
-        self._set(~passes, "not applicable", NOT_APPLICABLE)
-        self._set(source.has(CANNOT_CODE), "uncodable", CANNOT_CODE)
-        self._set(source.is_decided_by(*UNDECIDED), "filter undecided")
-        self._set(source.is_decided_by("not coded"), "not coded")
-
-    def has(self, label: Answer) -> Mask:
-        return np.isin(self.winner, [at for at, option in enumerate(self.options) if option == label])
-
-    def is_decided_by(self, *ways: How) -> Mask:
-        return np.isin(self.how, [_HOW.index(how) for how in ways])
-
-    def labels(self) -> np.ndarray:
-        return np.fromiter([*self.options, None], dtype=object)[self.winner]
-
-    def summary(self) -> VariableSummary:
-        cases: Counter[object] = Counter()
-        won = np.bincount(self.winner[self.winner != NO_WINNER], minlength=len(self.options))
-        for label, count in zip(self.options, won.tolist(), strict=True):
-            for code in label if isinstance(label, list) else [label]:
-                cases[code] += count
-        return VariableSummary(
-            method=self.method,
-            units=len(self.winner),
-            labelled=int(won.sum()) - cases[NOT_APPLICABLE] - cases[CANNOT_CODE],
-            not_applicable=cases[NOT_APPLICABLE],
-            undecided=int(self.is_decided_by(*UNDECIDED).sum()),
-            uncodable=cases[CANNOT_CODE],
-            not_coded=int(self.is_decided_by("not coded").sum()),
-            adjudicated=int(self.is_decided_by("adjudicated").sum()),
-            single_vote=int(self.is_decided_by("single vote").sum()),
-            categories={code: cases[code] for code in self.variable.codes},
-        )
-
-    def _set(self, rows: Mask, how: How, label: Answer | None = None) -> None:
-        self.how[rows] = _HOW.index(how)
-        self.winner[rows] = NO_WINNER if label is None else len(self.options)
-        if label is not None:
-            self.options.append(label)
+        (TIED, (winners.winner == NO_WINNER) | (poll.cannot_code > votes)),
+    ]
+    outcomes = [outcome for outcome, _ in states]
+    for label in winners.options:
+        outcomes += [Outcome(label, method), Outcome(label, "single vote")]
+    labelled = len(states) + 2 * winners.winner + (votes == 1)
+    place = np.select([holds for _, holds in states], list(range(len(states))), labelled)
+    return Column(method, outcomes, place, votes)

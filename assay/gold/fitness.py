@@ -35,6 +35,11 @@ class Fitness(Figures):
     alpha: Estimate
     checks: list[Check]
 
+    @property
+    def shortfalls(self) -> list[Check]:
+        """The checks that keep the verdict from being fit."""
+        return [check for check in self.checks if check.status in ("short", "unknown")]
+
 
 def assess_fitness(
     summary: VariableSummary, *, alpha: Estimate, sampling: Sampling, drifting_coders: int | None

@@ -13,21 +13,21 @@ from assay.gold.rules import Method
 
 
 @dataclass(frozen=True)
-class Outcome:
+class Winners:
     """Unit i has the label `options[winner[i]]`, or none where that is NO_WINNER."""
 
     winner: Integers
     options: Sequence[Answer]
 
 
-def apply_method(variable: Variable, method: Method, ballots: Ballots) -> Outcome:
+def apply_method(variable: Variable, method: Method, ballots: Ballots) -> Winners:
     if not ballots.options:
-        return Outcome(np.full(ballots.units, NO_WINNER), [])
+        return Winners(np.full(ballots.units, NO_WINNER), [])
     if variable.is_numeric and method in ("mean", "median"):
         return _average(ballots, method)
     if variable.type == "multilabel" and method != "plurality":
         return _label_by_label(variable.codes, _RULES[method], ballots)
-    return Outcome(_RULES[method](ballots), ballots.options)
+    return Winners(_RULES[method](ballots), ballots.options)
 
 
 def plurality(ballots: Ballots) -> Integers:
@@ -73,7 +73,7 @@ def _middle_votes(ballots: Ballots) -> tuple[Integers, Integers]:
     return lower, upper
 
 
-def _average(ballots: Ballots, method: Method) -> Outcome:
+def _average(ballots: Ballots, method: Method) -> Winners:
     numbers = np.array(ballots.options, dtype=float)
     lower, upper = _middle_votes(ballots)
     if method == "median":
@@ -84,10 +84,10 @@ def _average(ballots: Ballots, method: Method) -> Outcome:
         total = np.bincount(ballots.unit, weights=gaps, minlength=ballots.units)
         averages = numbers[lower] + total / np.maximum(ballots.votes, 1)
     winner, distinct = pd.factorize(np.where(ballots.votes > 0, averages, np.nan))
-    return Outcome(winner, distinct.tolist())
+    return Winners(winner, distinct.tolist())
 
 
-def _label_by_label(codes: list[str], rule: Callable[[Ballots], Integers], ballots: Ballots) -> Outcome:
+def _label_by_label(codes: list[str], rule: Callable[[Ballots], Integers], ballots: Ballots) -> Winners:
     """Each label is a yes-or-no vote of its own. One tied label leaves the whole set undecided."""
     voted = {code for chosen in ballots.options if isinstance(chosen, list) for code in chosen}
     decided = ballots.votes > 0
@@ -98,4 +98,4 @@ def _label_by_label(codes: list[str], rule: Callable[[Ballots], Integers], ballo
         decided &= verdict != NO_WINNER
         winner, distinct = pd.factorize(2 * winner + (verdict == 1))
         sets = [[*sets[key // 2], code] if key % 2 else sets[key // 2] for key in distinct.tolist()]
-    return Outcome(np.where(decided, winner, NO_WINNER), sets)
+    return Winners(np.where(decided, winner, NO_WINNER), sets)

@@ -13,6 +13,7 @@ How = Literal[
     Method,
     "single vote",
     "adjudicated",
+    "imported",
     "not applicable",
     "undecided",
     "filter undecided",
@@ -48,16 +49,16 @@ def method_for(variable: Variable, wanted: Method | None = None) -> Method:
 class VariableSummary(Figures):
     """Each unit is labelled, not applicable, undecided, uncodable or not coded."""
 
-    method: Method
-    units: int
-    labelled: int
-    not_applicable: int
-    undecided: int = Field(description="Includes the units whose filter is undecided.")
-    uncodable: int
-    not_coded: int
-    adjudicated: int
-    single_vote: int = Field(description="Labels that rest on one vote.")
-    categories: dict[str, int] = Field(description="Labelled units per code. Empty for numbers.")
+    method: Method | None = Field(description="Null where the labels were imported.")
+    units: int = 0
+    labelled: int = 0
+    not_applicable: int = 0
+    undecided: int = Field(default=0, description="Includes the units whose filter is undecided.")
+    uncodable: int = 0
+    not_coded: int = 0
+    adjudicated: int = 0
+    single_vote: int = Field(default=0, description="Labels that rest on one vote.")
+    categories: dict[str, int] = Field(default={}, description="Labelled units per code. Empty for numbers.")
 
 
 class GoldSummary(Figures):

@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 
 from assay.codebook import CANNOT_CODE, NOT_APPLICABLE, Variable
 from assay.errors import InputError
-from assay.gold.decide import decide_gold
+from assay.gold.decide import count_votes, decide_gold
+from assay.gold.outcomes import settle
 
 LEVELS = ["low", "medium", "high"]
 TONE = Variable(name="tone", type="ordinal", categories=[{"code": code} for code in LEVELS])
@@ -127,11 +128,17 @@ def test_a_filtered_variable_follows_its_filters_gold_label(filtered):
 
 
 def test_adjudicating_a_filter_opens_or_closes_what_it_filters(filtered):
-    decisions = {"relevant": {"u0": "0", "u2": "1", "u4": "1"}, "tone": {"u0": "high"}}
-    gold = decide_gold(filtered, [RELEVANT, FILTERED], adjudicated=decisions)
-    assert gold.labels.loc[["u0", "u2", "u4"], "tone"].tolist() == [NOT_APPLICABLE, "high", None]
-    assert gold.how.loc[["u2", "u4"], "tone"].tolist() == ["single vote", "undecided"]
-    assert gold.summary.variables["relevant"].adjudicated == 3
+    variables = [RELEVANT, FILTERED]
+    _, columns = count_votes(filtered, variables, {})
+
+    def tone(unit, **decisions):
+        voted = {name: column.outcomes[column.place[unit]] for name, column in columns.items()}
+        return settle(variables, voted, decisions)["tone"]
+
+    assert tone(0, relevant="0", tone="high") == (NOT_APPLICABLE, "not applicable")
+    assert tone(2, relevant="1") == ("high", "single vote")
+    assert tone(4, relevant="1") == (None, "undecided")
+    assert tone(4, relevant="1", tone="low") == ("low", "adjudicated")
 
 
 @pytest.mark.parametrize("dtype", ["str", "category"])

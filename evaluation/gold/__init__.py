@@ -1,0 +1,1 @@
+"""Gold sets: pooling votes, adjudication, freezing and correction."""

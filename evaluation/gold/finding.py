@@ -1,0 +1,24 @@
+"""Finding a project's gold sets."""
+
+from django.db.models import QuerySet
+from django.shortcuts import get_object_or_404
+
+from annotation.access import Can
+from annotation.models import Member, Project
+from evaluation.models import GoldSet
+
+
+def current_gold_sets(project: Project) -> QuerySet[GoldSet]:
+    """The newest frozen version of each gold set, oldest set first."""
+    frozen = GoldSet.objects.filter(project=project, frozen_at__isnull=False, correction__frozen_at=None)
+    return frozen.select_related("codebook_version").order_by("pk")
+
+
+def visible_gold_sets(member: Member) -> QuerySet[GoldSet]:
+    """Modellers see frozen ones only: a draft's counts would show each decision as it is made."""
+    gold_sets = GoldSet.objects.filter(project=member.project).select_related("codebook_version", "job")
+    return gold_sets if Can.RESEARCH.allows(member) else gold_sets.filter(frozen_at__isnull=False)
+
+
+def gold_set_of(member: Member, gold_set_id: int) -> GoldSet:
+    return get_object_or_404(visible_gold_sets(member), pk=gold_set_id)

@@ -1,0 +1,54 @@
+"""A gold set as the frames that the library takes. Units are in the order in which they were imported."""
+
+from typing import Any, Literal
+
+import pandas as pd
+from pydantic_core import from_json
+
+from annotation.bulk import fetch_rows
+from evaluation.models import GoldSet
+
+Part = Literal["all", "development", "test"]
+
+
+def read_labels(gold_set: GoldSet, part: Part = "all") -> pd.DataFrame:
+    """None is undecided or not coded; CANNOT_CODE is uncodable; NOT_APPLICABLE is filtered out."""
+    return read_outcomes(gold_set, part)[0]
+
+
+def read_outcomes(gold_set: GoldSet, part: Part = "all") -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The labels, and how each was decided."""
+    rows = _rows(gold_set, part, "outcome_data")
+    index = pd.Index([key for key, _ in rows], name="unit")
+    outcomes = from_json(f"[{','.join(text for _, text in rows)}]")
+    names = [variable.name for variable in gold_set.variables]
+    labels, how = (
+        pd.DataFrame({name: [unit[name][side] for unit in outcomes] for name in names}, index, dtype=object)
+        for side in (0, 1)
+    )
+    return labels, how
+
+
+def read_votes(gold_set: GoldSet, part: Part = "all", *, tie_breaks: bool = True) -> pd.DataFrame:
+    """The codings frame behind the labels. It is empty for an imported gold set."""
+    keys, answers = [], []
+    for key, votes, tie_breakers in _rows(gold_set, part, "votes", "tie_breakers"):
+        unwanted = () if tie_breaks else from_json(tie_breakers)
+        for coder, given in from_json(votes).items():
+            if coder not in unwanted:
+                keys.append((key, coder))
+                answers.append(given)
+    index = pd.MultiIndex.from_tuples(keys, names=["unit", "coder"])
+    return pd.DataFrame(answers, index, [variable.name for variable in gold_set.variables], dtype=object)
+
+
+def read_gold_design(gold_set: GoldSet, part: Part = "all") -> pd.DataFrame:
+    """Each unit's `probability` (NaN throughout if it is not known), `stratum`, `cluster` and `is_test`."""
+    fields = ["probability", "stratum", "cluster", "is_test"]
+    design = pd.DataFrame(_rows(gold_set, part, *fields), columns=["unit", *fields])
+    return design.astype({"probability": float, "is_test": bool}).set_index("unit")
+
+
+def _rows(gold_set: GoldSet, part: Part, *fields: str) -> list[tuple[Any, ...]]:
+    units = gold_set.units.all() if part == "all" else gold_set.units.filter(is_test=part == "test")
+    return fetch_rows(units.order_by("unit_id").values_list("unit__key", *fields))

@@ -1,0 +1,14 @@
+"""The shapes of what a gold set stores as JSON."""
+
+from pydantic import Field
+
+from assay.figures import Figures
+from assay.reliability.results import Coefficient, SecondOpinion
+
+
+class Evidence(Figures):
+    """How well one variable was coded."""
+
+    alpha: Coefficient = Field(description="From the random overlap in the gold set's own rounds.")
+    second_opinion: SecondOpinion | None = None
+    drifting_coders: int | None = Field(default=None, description="Null where drift could not be tested.")

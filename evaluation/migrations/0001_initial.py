@@ -1,0 +1,221 @@
+import django.db.models.deletion
+from django.db import migrations, models
+
+
+class Migration(migrations.Migration):
+    initial = True
+
+    dependencies = [
+        ("annotation", "0001_initial"),
+        ("assay_jobs", "0001_initial"),
+    ]
+
+    operations = [
+        migrations.CreateModel(
+            name="GoldRound",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("is_tie_break", models.BooleanField(default=False)),
+                (
+                    "round",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.RESTRICT, related_name="+", to="annotation.round"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="GoldSet",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("name", models.CharField(max_length=200)),
+                ("version", models.PositiveIntegerField(default=1)),
+                ("correction_note", models.TextField(blank=True)),
+                ("methods", models.JSONField()),
+                ("mappings", models.JSONField(default=list)),
+                ("created_at", models.DateTimeField(auto_now_add=True)),
+                ("counted_at", models.DateTimeField(null=True)),
+                ("sampling", models.CharField(default="unknown", max_length=20)),
+                ("summary_data", models.JSONField(default=dict)),
+                ("evidence_data", models.JSONField(default=dict)),
+                ("notes", models.JSONField(default=list)),
+                ("frozen_at", models.DateTimeField(null=True)),
+                ("content_hash", models.CharField(blank=True, max_length=64)),
+                ("test_share", models.FloatField(null=True)),
+                ("split_seed", models.BigIntegerField(null=True)),
+                ("target_data", models.JSONField(default=dict)),
+                ("first_scored_at", models.DateTimeField(null=True)),
+                ("revealed_at", models.DateTimeField(null=True)),
+                (
+                    "codebook_version",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.RESTRICT,
+                        related_name="gold_sets",
+                        to="annotation.codebookversion",
+                    ),
+                ),
+                (
+                    "corrects",
+                    models.OneToOneField(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="correction",
+                        to="evaluation.goldset",
+                    ),
+                ),
+                (
+                    "job",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to="assay_jobs.job",
+                    ),
+                ),
+                (
+                    "project",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="gold_sets",
+                        to="annotation.project",
+                    ),
+                ),
+                (
+                    "rounds",
+                    models.ManyToManyField(
+                        related_name="gold_sets", through="evaluation.GoldRound", to="annotation.round"
+                    ),
+                ),
+                (
+                    "source",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="annotation.import",
+                    ),
+                ),
+            ],
+        ),
+        migrations.AddField(
+            model_name="goldround",
+            name="gold_set",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="round_links",
+                to="evaluation.goldset",
+            ),
+        ),
+        migrations.CreateModel(
+            name="Adjudication",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("variable", models.CharField(max_length=200)),
+                ("label", models.JSONField(null=True)),
+                ("reason", models.TextField()),
+                ("at", models.DateTimeField()),
+                (
+                    "member",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.RESTRICT, related_name="+", to="annotation.member"
+                    ),
+                ),
+                (
+                    "unit",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.RESTRICT, related_name="+", to="annotation.unit"
+                    ),
+                ),
+                (
+                    "gold_set",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="adjudications",
+                        to="evaluation.goldset",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="GoldUnit",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("probability", models.FloatField(null=True)),
+                ("stratum", models.TextField(blank=True)),
+                ("cluster", models.TextField(blank=True)),
+                ("is_test", models.BooleanField(default=False)),
+                ("votes", models.JSONField(default=dict)),
+                ("tie_breakers", models.JSONField(default=list)),
+                ("outcome_data", models.JSONField()),
+                ("overruled", models.JSONField(default=dict)),
+                ("undecided", models.BooleanField(default=False)),
+                (
+                    "gold_set",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="units",
+                        to="evaluation.goldset",
+                    ),
+                ),
+                (
+                    "unit",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.RESTRICT,
+                        related_name="gold_units",
+                        to="annotation.unit",
+                    ),
+                ),
+            ],
+        ),
+        migrations.AddConstraint(
+            model_name="goldset",
+            constraint=models.UniqueConstraint(
+                fields=("project", "name", "version"), name="gold_version_once"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="goldset",
+            constraint=models.CheckConstraint(
+                condition=models.Q(
+                    ("frozen_at", None), models.Q(("content_hash", ""), _negated=True), _connector="OR"
+                ),
+                name="frozen_gold_has_hash",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="adjudication",
+            index=models.Index(fields=["gold_set", "unit"], name="adjudications_of_unit"),
+        ),
+        migrations.AddIndex(
+            model_name="goldunit",
+            index=models.Index(
+                condition=models.Q(("undecided", True)), fields=["gold_set", "unit"], name="gold_queue"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="goldunit",
+            constraint=models.UniqueConstraint(fields=("gold_set", "unit"), name="gold_unit_once"),
+        ),
+    ]
