@@ -53,17 +53,11 @@ def others_connected() -> bool:
 
 
 def _run_postgres_tool(tool: str, *arguments: str) -> None:
-    # The password goes in the environment, where other users of the machine cannot read it.
-    info = connection.connection.info
-    command = [tool, f"--dbname={info.dsn}", *arguments]
+    # What Django would give psql. The password goes in the environment, which other users cannot read.
+    (_, *login, name), secrets = connection.client.settings_to_cmd_args_env(connection.settings_dict, [])
+    command = [tool, *login, f"--dbname={name}", *arguments]
     try:
-        subprocess.run(
-            command,
-            env=os.environ | {"PGPASSWORD": info.password},
-            check=True,
-            capture_output=True,
-            text=True,
-        )
+        subprocess.run(command, env=os.environ | (secrets or {}), check=True, capture_output=True, text=True)
     except FileNotFoundError as error:
         raise InputError(f"{tool} is not installed. It comes with PostgreSQL's client tools.") from error
     except subprocess.CalledProcessError as error:
