@@ -1,9 +1,13 @@
 """The Celery app. A message carries only a job's id, so losing or repeating one does no harm."""
 
+import logging
+
 from celery import Celery
 from django.conf import settings
 
 from assay_jobs.models import Job
+
+logger = logging.getLogger(__name__)
 
 # Celery's Django fixup would load every view into the worker and reconnect for every task.
 app = Celery("assay", broker=settings.REDIS_URL or "memory://", fixups=[])
@@ -27,7 +31,11 @@ def queue_name(lane: str) -> str:
 
 
 def send(job: Job) -> None:
-    app.send_task(job.kind, args=(job.pk,), queue=queue_name(job.lane), ignore_result=True)
+    """Wake a worker for the job. If that fails, the job is still in the table, and is sent again later."""
+    try:
+        app.send_task(job.kind, args=(job.pk,), queue=queue_name(job.lane), ignore_result=True)
+    except Exception as error:
+        logger.warning("Job %s waits for the broker: %s", job.pk, error)
 
 
 def check_broker() -> None:

@@ -49,8 +49,7 @@ def enqueue(
         if created and settings.REDIS_URL and not delay:
             from assay_jobs.celery import send
 
-            # If the broker is down, the job is still in the table, and a worker sends it later.
-            transaction.on_commit(partial(send, job), robust=True)
+            transaction.on_commit(partial(send, job))
     return job
 
 

@@ -36,7 +36,7 @@ class LaneWorker:
         for kind, task in all_tasks().items():
             app.task(name=kind)(self.celery_task(task.lane))
         # Redis brings new jobs at once, and the table is read only for delayed and recovered ones.
-        poll_seconds = 0.25 if settings.REDIS_URL else 0.05
+        poll_seconds = 0.5 if settings.REDIS_URL else 0.05
         beat_seconds = settings.JOB_LEASE.total_seconds() / BEATS_PER_LEASE
         for target in (
             partial(repeat, self.dispatch, poll_seconds, self.lane_freed),

@@ -12,5 +12,6 @@ def fingerprint(*apps: str) -> str:
         assert spec and spec.origin
         for path in sorted(Path(spec.origin).with_name("static").rglob("*")):
             if path.is_file():
-                digest.update(path.name.encode() + path.read_bytes())
+                with path.open("rb") as file:
+                    digest.update(path.name.encode() + hashlib.file_digest(file, "sha256").digest())
     return digest.hexdigest()[:10]

@@ -3,10 +3,12 @@ from datetime import timedelta
 
 import pytest
 
-from assay_jobs.celery import app
 from assay_jobs.leases import record_worker
+from assay_jobs.queue import enqueue
 from assay_jobs.registry import LANES
+from assay_jobs.running import run_jobs
 from assay_site import health
+from tests.assay_jobs.sample_app.tasks import sample_tidy
 
 pytestmark = pytest.mark.django_db
 
@@ -26,13 +28,24 @@ def test_every_lane_needs_a_worker_that_was_seen_lately(client, settings):
     assert client.get("/healthz").status_code == 503
 
 
-def test_a_broker_that_is_down_is_named(client, settings, monkeypatch):
-    record_worker(LANES)
+@pytest.fixture
+def broker_down(settings, monkeypatch):
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
         settings.REDIS_URL = f"redis://127.0.0.1:{closed.getsockname()[1]}"
         monkeypatch.setenv("CELERY_BROKER_WRITE_URL", settings.REDIS_URL)
-        assert app.conf.broker_write_url == settings.REDIS_URL
-        response = client.get("/healthz")
+        yield
+
+
+def test_a_broker_that_is_down_is_named(client, broker_down):
+    record_worker(LANES)
+    response = client.get("/healthz")
     assert response.status_code == 503
     assert response.json() == {"status": "down", "database": "ok", "broker": "down", "worker": "ok"}
+
+
+def test_a_job_is_kept_while_the_broker_is_down(broker_down, django_capture_on_commit_callbacks, caplog):
+    with django_capture_on_commit_callbacks(execute=True):
+        job = enqueue(sample_tidy.given(), title="Tidy")
+    assert "waits for the broker" in caplog.text
+    assert run_jobs() == [job]
