@@ -95,16 +95,16 @@ class CorpusShares(Shares):
 
 
 class CoderComparison(Figures):
-    """One coder and the model, each against the other coders on the same units."""
+    """One coder and the model, each against the other coders on the same units. Null with under 30."""
 
     units: int
-    units_with_majority: int
-    coder: Metrics | None = Field(description="Against the others' majority, or mean.")
-    model: Metrics | None
-    model_advantage: float | None = Field(description="The share of units where the model did as well.")
-    coder_advantage: float | None
-    p: float | None = Field(description="Null where the coder has too few units for the test.")
-    beaten: bool | None
+    units_with_majority: int | None = None
+    coder: Metrics | None = Field(default=None, description="Against the others' majority, or mean.")
+    model: Metrics | None = None
+    model_advantage: float | None = Field(default=None, description="The share where the model did as well.")
+    coder_advantage: float | None = None
+    p: float | None = None
+    beaten: bool | None = None
 
 
 class BesideCoders(Figures):

@@ -107,6 +107,12 @@ class MatchedRun:
             raise InputError(problem)
         return self.variables[name]
 
+    @cached_property
+    def population(self) -> pd.Index:
+        """The gold set's units, followed by the rest of the corpus or, without one, of the run."""
+        rest = self.run_units if self.corpus is None else self.corpus.astype("str")
+        return self.units.astype("str").append(rest[~among(rest, self.units)])
+
     def rows_of(self, units: pd.Index) -> Integers:
         return _rows_of(self.rows, self.run_units, units)
 

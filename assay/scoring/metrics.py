@@ -7,8 +7,9 @@ import numpy as np
 
 from assay.codebook import Variable
 from assay.figures import Estimate
+from assay.scoring.agreement import model_alpha
 from assay.scoring.categories import Draws, category_draws, classes, places
-from assay.scoring.design import Floats, Mask, Resampler, from_draws, mean_defined
+from assay.scoring.design import Design, Floats, Mask, Resampler, from_draws, mean_defined
 from assay.scoring.match import Pairs
 from assay.scoring.options import CATEGORY_METRICS, Metric
 from assay.scoring.results import METRIC_TITLES, CategoryScore, Headline, Metrics
@@ -54,10 +55,10 @@ def mean_draws(pairs: Pairs, masks: Sequence[Mask], resampler: Resampler, key: i
     return each[0] if len(each) == 1 else {name: mean_defined(one[name] for one in each) for name in each[0]}
 
 
-def scale_repetitions(pairs: Pairs, among: Mask, resampler: Resampler) -> list[dict[str, Linearised]]:
+def scale_repetitions(pairs: Pairs, among: Mask, design: Design) -> list[dict[str, Linearised]]:
     gold = positions(pairs.variable, pairs.gold)
     return [
-        scale_figures(gold, positions(pairs.variable, column), among, resampler.design)
+        scale_figures(gold, positions(pairs.variable, column), among, design)
         for column in pairs.predicted
     ]
 
@@ -74,9 +75,9 @@ def measure(pairs: Pairs, among: Mask, resampler: Resampler, *, answered_only: b
         figures |= _category_estimates(pairs, used, mean_draws(pairs, masks, resampler))
     if variable.level != "nominal":
         paired = np.logical_or.reduce([column.answers >= 0 for column in pairs.predicted])
-        means = mean_over_repetitions(scale_repetitions(pairs, among, resampler))
+        means = mean_over_repetitions(scale_repetitions(pairs, among, resampler.design))
         figures |= scale_estimates(means, among & paired & (pairs.gold.answers >= 0), resampler.design)
-    return Metrics(units=used.sum(), **figures)
+    return Metrics(units=used.sum(), alpha=model_alpha(pairs, masks, resampler), **figures)
 
 
 def _category_estimates(pairs: Pairs, used: Mask, draws: Draws) -> dict[str, Any]:

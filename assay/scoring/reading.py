@@ -56,6 +56,9 @@ class Column:
     def answered(self) -> Mask:
         return (self.answers >= 0) | (self.answers == INAPPLICABLE)
 
+    def same_as(self, other: "Column") -> Mask:
+        return (self.answers == other.answers) & (np.nan_to_num(self.numbers - other.numbers) == 0)
+
     def take(self, rows: Integers) -> Self:
         """Row -1 gives a missing answer."""
         return replace(

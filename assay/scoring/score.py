@@ -112,17 +112,14 @@ def _stability(run: MatchedRun, pairs: MatchedVariable) -> Stability:
     scored, gold = pairs.scored, pairs.gold.answers
     sample = Resampler(run.design, [scored], draws=0)
     if pairs.variable.is_numeric:
-        repetitions = scale_repetitions(pairs, scored, sample)
+        repetitions = scale_repetitions(pairs, scored, run.design)
         values = [each["pearson"].value if "pearson" in each else np.nan for each in repetitions]
     else:
         draws = (category_draws(pairs.vocabulary, gold, each, scored, sample) for each in pairs.answers[1:])
         values = [leading_draws(pairs.variable, each)[0] for each in draws]
     defined = [value for value in values if not np.isnan(value)]
     first = pairs.predicted[0]
-    alike = [
-        (each.answers == first.answers) & (np.nan_to_num(each.numbers - first.numbers) == 0)
-        for each in pairs.predicted
-    ]
+    alike = [each.same_as(first) for each in pairs.predicted]
     return Stability(
         headline={
             name: None if np.isnan(value) else value

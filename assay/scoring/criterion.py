@@ -1,0 +1,81 @@
+"""Criterion validity: does a run go along with an outside measure?"""
+
+import numpy as np
+import pandas as pd
+
+from assay.codebook import InvalidValueError, ValueMatcher, Variable
+from assay.errors import InputError
+from assay.scoring.design import Design, Floats, mean_defined
+from assay.scoring.findings import Criterion
+from assay.scoring.groups import number_groups
+from assay.scoring.match import MatchedRun, places_in
+from assay.scoring.reading import INVALID, ColumnReader, Vocabulary
+from assay.scoring.scales import CORRELATIONS, plot_points, positions, scale_estimates, scale_figures
+
+
+def criterion_validity(
+    run: MatchedRun, name: str, measure: pd.Series, *, by: pd.Series | None = None, category: str | None = None
+) -> Criterion:
+    """Correlates all of a run's units, gold or not, with a numeric `measure`. The series are indexed by unit.
+
+    With `by`, it correlates the groups' means. A nominal variable needs the `category` to look for.
+    """
+    variable = run.scorable(name).variable
+    category = variable.positive if category is None else _code(variable, category)
+    if category is None and variable.level == "nominal":
+        raise InputError(f"“{name}” is no scale, so choose the category to set against the measure.")
+    model = _model_values(run, name, category)
+    outside = _read_measure(measure, run.run_units)
+    answered, measured = ~np.isnan(model), ~np.isnan(outside)
+    used, without_group = answered & measured, 0
+    if by is None:
+        x, y = outside[used], model[used]
+    else:
+        groups = number_groups(by, run.run_units, limit=None)[0]
+        without_group = int(np.sum(used & (groups < 0)))
+        used &= groups >= 0
+        x, y = pd.DataFrame({"x": outside[used], "y": model[used]}).groupby(groups[used]).mean().to_numpy().T
+    if not used.any():
+        raise InputError("No unit has both a prediction and a number for the measure.")
+    design, everything = Design.simple(len(x)), np.ones(len(x), bool)
+    estimates = scale_estimates(scale_figures(x, y, everything, design), everything, design)
+    return Criterion(
+        category=category,
+        units=used.sum(),
+        groups=None if by is None else len(x),
+        unanswered=np.sum(~answered),
+        without_measure=np.sum(answered & ~measured),
+        without_group=without_group,
+        plot=plot_points(x, y),
+        **{metric: estimates[metric] for metric in CORRELATIONS},
+    )
+
+
+def _code(variable: Variable, category: str) -> str:
+    code = ValueMatcher(variable.model_copy(update={"type": "nominal"}))(category)
+    if code not in variable.codes:
+        raise InvalidValueError(f"“{category}” is not a category of “{variable.name}”.")
+    return str(code)
+
+
+def _model_values(run: MatchedRun, name: str, category: str | None) -> Floats:
+    pairs = run.variables[name]
+    columns = [pairs.rows.take(rows) for rows in run.rows]
+    if category is None:
+        return mean_defined(positions(pairs.variable, column) for column in columns)
+    return mean_defined(
+        np.where(column.answered, pairs.vocabulary.having(column.answers, [category]), np.nan)
+        for column in columns
+    )
+
+
+def _read_measure(measure: pd.Series, units: pd.Index) -> Floats:
+    if measure.dtype == bool:
+        measure = measure.astype(float)
+    column = ColumnReader(Vocabulary(Variable(name="measure", type="interval"))).read(measure)
+    if (invalid := column.answers == INVALID).any():
+        place = int(invalid.argmax())
+        raise InputError(
+            f"The measure must be a number, but unit “{measure.index[place]}” has “{measure.iloc[place]!s:.80}”."
+        )
+    return column.take(places_in(measure.index, units)).numbers

@@ -1,0 +1,131 @@
+"""Each category's share of the corpus, corrected for the model's errors by PPI++.
+
+Angelopoulos, Duchi and Zrnic (2023), "PPI++: Efficient Prediction-Powered Inference".
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy import special
+
+from assay.errors import InputError
+from assay.figures import Estimate
+from assay.scoring.categories import JEFFREYS
+from assay.scoring.design import MIN_DRAWN, TAIL, Design, Floats, Mask, bounded, wilson
+from assay.scoring.findings import CorpusShares, Share, Shares
+from assay.scoring.groups import number_groups
+from assay.scoring.match import MatchedRun
+
+# A run that skips more of the corpus may have skipped it selectively, and then cannot stand for it.
+MIN_COVERAGE = 0.99
+
+
+@dataclass(frozen=True)
+class Predicted:
+    """The model's answers (1 for the category, else 0) on all units of the corpus, gold ones included."""
+
+    units: int
+    total: float
+    squares: float
+
+
+def corpus_shares(
+    run: MatchedRun, name: str, groups: pd.Series | None = None, *, probability_sample: bool = True
+) -> CorpusShares:
+    """The shares that the coders would find if they coded everything. `groups` is indexed by unit."""
+    pairs = run.scorable(name)
+    if pairs.variable.is_numeric:
+        raise InputError(f"“{name}” is a scale, so it has no categories to take shares of.")
+    units = run.population
+    numbers, names = (np.full(len(units), -1), []) if groups is None else number_groups(groups, units)
+    rows = run.rows_of(units)
+    answers = [pairs.rows.take(each).answers for each in rows]
+    in_gold = slice(len(run.units))
+
+    def totals(values: Floats | Mask) -> Floats:
+        """Over the corpus, and then over each group."""
+        return np.append(values.sum(), np.bincount(numbers + 1, values, len(names) + 1)[1:])
+
+    sizes, covered = totals(np.ones(len(units))), totals((rows >= 0).mean(axis=0))
+    masks = [pairs.scored, *(pairs.scored & (numbers[in_gold] == number) for number in range(len(names)))]
+    is_complete = covered >= MIN_COVERAGE * sizes
+    found: list[dict[str, Share]] = [{} for _ in masks]
+    for code in pairs.variable.codes:
+        truth = pairs.vocabulary.having(pairs.gold.answers, [code])
+        model = np.mean([pairs.vocabulary.having(each, [code]) for each in answers], axis=0)
+        sums, squares = totals(model), totals(model**2)
+        for part, among in enumerate(masks):
+            corpus = Predicted(int(sizes[part]), sums[part], squares[part]) if is_complete[part] else None
+            share = corrected_share(truth, model[in_gold], among, run.design, corpus)
+            update: dict[str, object] = {"raw": float(sums[part] / covered[part]) if covered[part] else None}
+            if not probability_sample:
+                reason = Estimate.undefined("The gold set is not a probability sample of the corpus.")
+                update |= dict.fromkeys(("gold", "corrected", "corrected_normal"), reason)
+            found[part][code] = share.model_copy(update=update)
+    whole, *parts = (
+        Shares(units=int(size), gold_units=among.sum(), categories=categories)
+        for size, among, categories in zip(sizes, masks, found, strict=True)
+    )
+    notes = []
+    if not is_complete.all():
+        notes.append(
+            f"The run has predictions for {covered[0] / sizes[0]:.1%} of the corpus. Where it has them for less "
+            f"than {MIN_COVERAGE:.0%}, the corrected share comes from the gold units alone."
+        )
+    if left_out := np.count_nonzero(~pairs.scored):
+        notes.append(f"{left_out:,} undecided, uncodable or seen gold units are taken to be like the others.")
+    return CorpusShares(
+        **dict(whole),
+        groups=dict(zip(names, parts, strict=True)),
+        without_group=0 if groups is None else np.count_nonzero(numbers < 0),
+        notes=notes,
+    )
+
+
+def corrected_share(truth: Mask, model: Floats, among: Mask, design: Design, corpus: Predicted | None) -> Share:
+    """Lambda x the model's share of the uncoded units, plus the mean of gold - lambda x model."""
+    gold = design.share(truth, among)
+    raw = corpus.total / corpus.units if corpus else None
+    if design.count_drawn(among) < MIN_DRAWN:
+        too_few = Estimate.undefined(f"A corrected share needs at least {MIN_DRAWN} gold units or clusters.")
+        return Share(raw=raw, gold=gold, corrected=too_few, corrected_normal=too_few, model_weight=0)
+    weight, uncoded_mean, uncoded_variance = _tune(truth, model, among, design, corpus)
+    rectifier, influence = design.mean(truth - weight * model, among)
+    value = weight * uncoded_mean + rectifier
+    variance = design.variance(influence, unbiased=False) + weight**2 * uncoded_variance
+    margin = float(special.ndtri(1 - TAIL) * np.sqrt(variance))
+    share = float(np.clip(value, 0, 1))
+    # Errors too rare to be in the sample add nothing to its variance. Half a miss and half a false alarm do.
+    total, unseen = design.weights[among].sum(), 0.0
+    for said, residual in ((model < 0.5, 1.0), (model >= 0.5, -weight)):
+        alike = design.weights[among & said if (among & said).any() else among]
+        unseen += JEFFREYS * ((residual - rectifier) * (alike @ alike) / alike.sum() / total) ** 2
+    spread = max(share * (1 - share), float(np.sqrt(unseen)))
+    return Share(
+        raw=raw,
+        gold=gold,
+        corrected=bounded(share, *wilson(share, spread / (variance + unseen))) if weight else gold,
+        corrected_normal=bounded(share, max(value - margin, 0), min(value + margin, 1)),
+        model_weight=weight,
+    )
+
+
+def _tune(
+    truth: Mask, model: Floats, among: Mask, design: Design, corpus: Predicted | None
+) -> tuple[float, float, float]:
+    """Lambda, the model's mean on the uncoded units, and that mean's variance."""
+    coded = int(among.sum())
+    if corpus is None or corpus.units <= coded:
+        return 0, 0, 0
+    uncoded = corpus.units - coded
+    variance = (corpus.squares - corpus.total**2 / corpus.units) / (corpus.units - 1)
+    if variance < 1e-12:
+        return 0, 0, 0
+    model_mean = design.mean(model, among)[0]
+    covariance = design.mean(truth * (model - model_mean), among)[0]
+    # Through the weighted mean, since the units that an enriched sample leaves over are unlike the corpus.
+    mean = (corpus.total - coded * model_mean) / uncoded
+    squares = (corpus.squares - coded * design.mean(model**2, among)[0]) / uncoded
+    weight = float(np.clip(covariance / (variance * corpus.units / uncoded), 0, 1))
+    return weight, mean, max(squares - mean**2, 0) / uncoded
