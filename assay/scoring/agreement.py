@@ -21,7 +21,9 @@ def model_alpha(pairs: Pairs, masks: Sequence[Mask], resampler: Resampler) -> Es
     """
     design, found = resampler.design, []
     for column, among in zip(pairs.predicted, masks, strict=True):
-        rows = np.flatnonzero(among & ((pairs.gold.answers != INAPPLICABLE) | (column.answers != INAPPLICABLE)))
+        rows = np.flatnonzero(
+            among & ((pairs.gold.answers != INAPPLICABLE) | (column.answers != INAPPLICABLE))
+        )
         scale, values = _on_scale(pairs, pairs.gold.take(rows), column.take(rows))
         sampling = ratings.Design(
             design.weights[rows] if design.is_weighted else None,
@@ -40,7 +42,9 @@ def _on_scale(pairs: Pairs, gold: Column, predicted: Column) -> tuple[Scale, Int
     variable, values = pairs.variable, np.array([gold.answers, predicted.answers])
     given = values >= 0
     if variable.is_numeric:
-        points, values[given] = np.unique(np.array([gold.numbers, predicted.numbers])[given], return_inverse=True)
+        points, values[given] = np.unique(
+            np.array([gold.numbers, predicted.numbers])[given], return_inverse=True
+        )
     elif variable.type == "multilabel":
         sets, values[given] = np.unique(values[given], return_inverse=True)
         points = classes(pairs.vocabulary)[sets].toarray()

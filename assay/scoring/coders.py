@@ -85,7 +85,10 @@ class _Votes:
             return CoderComparison(units=shared.sum())
         coder_fit = self._fit(own, others)
         model_fits = np.array([self._fit(column, others) for column in self.pairs.predicted])
-        model_wins, coder_wins = (model_fits >= coder_fit).mean(axis=0), (coder_fit >= model_fits).mean(axis=0)
+        model_wins, coder_wins = (
+            (model_fits >= coder_fit).mean(axis=0),
+            (coder_fit >= model_fits).mean(axis=0),
+        )
         reference, design = self._majority(others), self.run.design
         return CoderComparison(
             units=shared.sum(),

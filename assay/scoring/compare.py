@@ -109,14 +109,20 @@ def _test(first: MatchedVariable, second: MatchedVariable, design: Design, draws
         for key, pairs in enumerate((first, second))
     )
     gaps, discordant = one - other, None
-    if len(first.predicted) == len(second.predicted) == 1 and not design.is_weighted and design.clusters is None:
+    if (
+        len(first.predicted) == len(second.predicted) == 1
+        and not design.is_weighted
+        and design.clusters is None
+    ):
         right, also_right = (pairs.predicted[0].answers == pairs.gold.answers for pairs in (first, second))
         discordant = int(np.sum(shared & right & ~also_right)), int(np.sum(shared & ~right & also_right))
     spread = float(np.std(gaps[1:])) if resampler.draws > 1 else np.nan
     return _Test(units, from_draws(gaps, _UNDEFINED), _two_sided(gaps[0], spread), discordant)
 
 
-def _test_correlations(first: MatchedVariable, second: MatchedVariable, shared: Mask, design: Design) -> _Test:
+def _test_correlations(
+    first: MatchedVariable, second: MatchedVariable, shared: Mask, design: Design
+) -> _Test:
     """On the units that both runs answered, so that neither gains by skipping the hard ones."""
     for pairs in (first, second):
         shared = shared & np.logical_or.reduce([answers >= 0 for answers in pairs.answers[1:]])

@@ -14,7 +14,12 @@ from assay.scoring.scales import CORRELATIONS, plot_points, positions, scale_est
 
 
 def criterion_validity(
-    run: MatchedRun, name: str, measure: pd.Series, *, by: pd.Series | None = None, category: str | None = None
+    run: MatchedRun,
+    name: str,
+    measure: pd.Series,
+    *,
+    by: pd.Series | None = None,
+    category: str | None = None,
 ) -> Criterion:
     """Correlates all of a run's units, gold or not, with a numeric `measure`. The series are indexed by unit.
 

@@ -20,11 +20,15 @@ def number_groups(
 ) -> tuple[Integers, list[str]]:
     """Each unit's place among the sorted group names, or -1 where it has none."""
     named = groups.astype("str").str.strip().replace("", None)
-    numbers, names = pd.factorize(named.array.take(places_in(groups.index, units), allow_fill=True), sort=True)
+    numbers, names = pd.factorize(
+        named.array.take(places_in(groups.index, units), allow_fill=True), sort=True
+    )
     if not len(names):
         raise InputError("None of these units has a value to be grouped by.")
     if limit and len(names) > limit:
-        raise InputError(f"That makes {len(names):,} groups, and the limit is {limit}. Choose a coarser field.")
+        raise InputError(
+            f"That makes {len(names):,} groups, and the limit is {limit}. Choose a coarser field."
+        )
     return numbers, list(names)
 
 
@@ -63,12 +67,16 @@ def score_groups(
 def _errors(pairs: MatchedVariable) -> Floats:
     """For each unit, the share of repetitions that are wrong, or their mean absolute error."""
     if not pairs.variable.is_numeric:
-        return np.mean([column.answers != pairs.gold.answers for column in pairs.predicted], axis=0, dtype=float)
+        return np.mean(
+            [column.answers != pairs.gold.answers for column in pairs.predicted], axis=0, dtype=float
+        )
     gaps = pd.DataFrame([np.abs(column.numbers - pairs.gold.numbers) for column in pairs.predicted])
     return gaps.mean().to_numpy()
 
 
-def _test(errors: Floats, groups: Integers, categories: Integers, tested: Mask, design: Design) -> UnequalError:
+def _test(
+    errors: Floats, groups: Integers, categories: Integers, tested: Mask, design: Design
+) -> UnequalError:
     """Pearson's chi-square of group by error, added up over the gold categories.
 
     Within a category, groups that differ only in their true shares do not look unequal. A cell counts for
@@ -92,4 +100,6 @@ def _test(errors: Floats, groups: Integers, categories: Integers, tested: Mask, 
         pulls = weights * residuals
         together = np.bincount(number_patterns([cell, design.clusters[tested]]), pulls)
         statistic /= max(1, together @ together / (pulls @ pulls))
-    return UnequalError(chi_square=statistic, degrees_of_freedom=freedom, p=special.chdtrc(freedom, statistic))
+    return UnequalError(
+        chi_square=statistic, degrees_of_freedom=freedom, p=special.chdtrc(freedom, statistic)
+    )

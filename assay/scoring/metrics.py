@@ -58,8 +58,7 @@ def mean_draws(pairs: Pairs, masks: Sequence[Mask], resampler: Resampler, key: i
 def scale_repetitions(pairs: Pairs, among: Mask, design: Design) -> list[dict[str, Linearised]]:
     gold = positions(pairs.variable, pairs.gold)
     return [
-        scale_figures(gold, positions(pairs.variable, column), among, design)
-        for column in pairs.predicted
+        scale_figures(gold, positions(pairs.variable, column), among, design) for column in pairs.predicted
     ]
 
 

@@ -21,6 +21,7 @@ from assay.scoring.options import Reading
 MISSING, INVALID, UNCODABLE = -1, -2, -3
 INAPPLICABLE = -4
 DEFAULT_THRESHOLD = 0.5
+MIN_FRACTIONS = 5
 
 
 class Vocabulary:
@@ -89,7 +90,7 @@ def plain_numbers(values: NDArray[Any]) -> Floats:
     """NaN for all that is not plainly a number."""
     if values.dtype.kind in "fiu":
         return values.astype(float)
-    text = pd.Series(values).astype("str").str.strip()
+    text = pd.Series(values).astype("str").str.strip().str.replace(r"^0,", "0.", regex=True)
     plain = text.str.fullmatch(r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?")
     return text.where(plain).astype("float64[pyarrow]").to_numpy(float, na_value=np.nan)
 
@@ -152,7 +153,9 @@ class ColumnReader:
         if self.variable.type != "binary":
             return None
         if self.reading.threshold is None:
-            if np.count_nonzero((numbers > 0) & (numbers < 1)) <= len(numbers) / 2:
+            # A stray 0.5 among labels is an invalid answer, not a probability.
+            fractions = numbers[(numbers > 0) & (numbers < 1)]
+            if len(fractions) <= len(numbers) / 2 and len(pd.unique(fractions)) < MIN_FRACTIONS:
                 return None
             self.notes.append(
                 f"The values were read as the probability of “{self.variable.positive}”, "

@@ -83,7 +83,9 @@ def corpus_shares(
     )
 
 
-def corrected_share(truth: Mask, model: Floats, among: Mask, design: Design, corpus: Predicted | None) -> Share:
+def corrected_share(
+    truth: Mask, model: Floats, among: Mask, design: Design, corpus: Predicted | None
+) -> Share:
     """Lambda x the model's share of the uncoded units, plus the mean of gold - lambda x model."""
     gold = design.share(truth, among)
     raw = corpus.total / corpus.units if corpus else None

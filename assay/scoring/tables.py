@@ -19,7 +19,9 @@ def unit_table(run: MatchedRun, name: str) -> pd.DataFrame:
     """
     pairs = run.scorable(name)
     gold, parts = pairs.gold, []
-    for repetition, column, rows in zip(run.repetitions, pairs.predicted, run.rows_of(run.units), strict=True):
+    for repetition, column, rows in zip(
+        run.repetitions, pairs.predicted, run.rows_of(run.units), strict=True
+    ):
         outcomes = {
             "seen": ~pairs.unseen,
             "undecided": gold.answers == MISSING,
@@ -78,7 +80,9 @@ def _spelt(pairs: Pairs, column: Column, no_answer: str | None) -> pd.Series:
     if pairs.variable.is_numeric:
         spelt = pd.Series(column.numbers).astype("str").str.removesuffix(".0")
     else:
-        spelt = pd.Series(pd.array(pairs.vocabulary.spelt(), "str").take(column.answers.clip(-1), allow_fill=True))
+        spelt = pd.Series(
+            pd.array(pairs.vocabulary.spelt(), "str").take(column.answers.clip(-1), allow_fill=True)
+        )
     spelt[column.answers < 0] = no_answer
     spelt[column.answers == INAPPLICABLE] = NOT_APPLICABLE
     spelt[column.answers == UNCODABLE] = CANNOT_CODE
