@@ -9,7 +9,7 @@ from assay.scoring.design import Design, Floats, mean_defined
 from assay.scoring.findings import Criterion
 from assay.scoring.groups import number_groups
 from assay.scoring.match import MatchedRun, places_in
-from assay.scoring.reading import INVALID, ColumnReader, Vocabulary
+from assay.scoring.reading import read_numbers
 from assay.scoring.scales import CORRELATIONS, plot_points, positions, scale_estimates, scale_figures
 
 
@@ -30,7 +30,7 @@ def criterion_validity(
     if category is None and variable.level == "nominal":
         raise InputError(f"“{name}” is no scale, so choose the category to set against the measure.")
     model = _model_values(run, name, category)
-    outside = _read_measure(measure, run.run_units)
+    outside = read_numbers(measure, "The measure").take(places_in(measure.index, run.run_units)).numbers
     answered, measured = ~np.isnan(model), ~np.isnan(outside)
     used, without_group = answered & measured, 0
     if by is None:
@@ -72,15 +72,3 @@ def _model_values(run: MatchedRun, name: str, category: str | None) -> Floats:
         np.where(column.answered, pairs.vocabulary.having(column.answers, [category]), np.nan)
         for column in columns
     )
-
-
-def _read_measure(measure: pd.Series, units: pd.Index) -> Floats:
-    if measure.dtype == bool:
-        measure = measure.astype(float)
-    column = ColumnReader(Vocabulary(Variable(name="measure", type="interval"))).read(measure)
-    if (invalid := column.answers == INVALID).any():
-        place = int(invalid.argmax())
-        raise InputError(
-            f"The measure must be a number, but unit “{measure.index[place]}” has “{measure.iloc[place]!s:.80}”."
-        )
-    return column.take(places_in(measure.index, units)).numbers

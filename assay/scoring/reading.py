@@ -239,3 +239,13 @@ def _probabilities(column: Column, code: str) -> Floats:
     if code not in column.probabilities:
         column.probabilities[code] = np.full(len(column.answers), np.nan)
     return column.probabilities[code]
+
+
+def read_numbers(raw: pd.Series, what: str) -> Column:
+    """A series by unit that must hold numbers or gaps."""
+    reader = ColumnReader(Vocabulary(Variable(name=what, type="interval")))
+    column = reader.read(raw.astype(float) if raw.dtype == bool else raw)
+    if (invalid := column.answers == INVALID).any():
+        place = int(invalid.argmax())
+        raise InputError(f"{what} must be a number, but unit “{raw.index[place]}” has “{raw.iloc[place]!s:.80}”.")
+    return column
