@@ -1,6 +1,6 @@
 """How often the 95% intervals for F1 and corrected shares hold the figure of the whole, simulated corpus.
 
-    python benchmarks/score_coverage.py [TRIALS]
+python benchmarks/score_coverage.py [TRIALS]
 """
 
 import sys
@@ -61,8 +61,14 @@ def coverage(shares, noise, sampling, size, trials, random):
         labels, answers = gold[sample], model[sample]
         resampler = Resampler(design, [labels, answers], seed=trial)
         draws = category_draws(Vocabulary(variable), labels, answers, everything, resampler)
-        share = corrected_share(labels == rare, (answers == rare).astype(float), everything, design, corpus)
-        estimates = from_draws(leading_draws(variable, draws), "No cases."), share.corrected, share.corrected_normal
+        share = corrected_share(
+            labels == rare, (answers == rare).astype(float), everything, resampler, corpus
+        )
+        estimates = (
+            from_draws(leading_draws(variable, draws), "No cases."),
+            share.corrected,
+            share.corrected_normal,
+        )
         held += [
             estimate.low is not None and estimate.low <= truth <= estimate.high
             for estimate, truth in zip(estimates, truths, strict=True)
@@ -79,13 +85,17 @@ def main(trials):
         rates = np.array([coverage(shares, noise, sampling, size, trials, random) for size in SIZES])
         found.append(rates)
         cells = [
-            " / ".join(f"{rate:.3f}" if ACCEPTED[0] <= rate <= ACCEPTED[1] else f"**{rate:.3f}**" for rate in column)
+            " / ".join(
+                f"{rate:.3f}" if ACCEPTED[0] <= rate <= ACCEPTED[1] else f"**{rate:.3f}**" for rate in column
+            )
             for column in rates.T
         ]
         print(f"| {shares[-1]} of {len(shares)} | {model} | {sampling} | {' | '.join(cells)} |", flush=True)
     for title, rates in zip(titles, np.concatenate(found).T, strict=True):
         below, above = np.sum(rates < ACCEPTED[0]), np.sum(rates > ACCEPTED[1])
-        print(f"{title}: {rates.min():.3f} to {rates.max():.3f}; of {len(rates)}, {below} below, {above} above")
+        print(
+            f"{title}: {rates.min():.3f} to {rates.max():.3f}; of {len(rates)}, {below} below, {above} above"
+        )
 
 
 if __name__ == "__main__":

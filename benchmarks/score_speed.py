@@ -1,6 +1,6 @@
 """CPU time and peak memory to match and score simulated predictions, with intervals.
 
-    python benchmarks/score_speed.py PREDICTIONS GOLD_UNITS [binary nominal ordinal interval probability]
+python benchmarks/score_speed.py PREDICTIONS GOLD_UNITS [binary nominal ordinal interval probability]
 """
 
 import resource
@@ -28,9 +28,17 @@ def simulate(kind, rows, random):
     gold, guess = random.integers(len(codes), size=(2, rows))
     spelt = pd.array([*codes, "unsure"], "str")
     if kind == "probability":
-        return variable, spelt.take(gold), pd.array(random.beta(1 + gold, 2 - gold), "float64[pyarrow]").astype("str")
+        return (
+            variable,
+            spelt.take(gold),
+            pd.array(random.beta(1 + gold, 2 - gold), "float64[pyarrow]").astype("str"),
+        )
     luck = random.random(rows)
-    return variable, spelt.take(gold), spelt.take(np.select([luck < 0.01, luck < 0.3], [len(codes), guess], gold))
+    return (
+        variable,
+        spelt.take(gold),
+        spelt.take(np.select([luck < 0.01, luck < 0.3], [len(codes), guess], gold)),
+    )
 
 
 def main(rows, gold_units, kinds):

@@ -44,7 +44,9 @@ def score(
     threshold: Annotated[
         float | None, typer.Option(help="The lowest probability that is a yes.", rich_help_panel=READING)
     ] = None,
-    probability: Annotated[str, typer.Option(metavar="COL", help="Of inclusion.", rich_help_panel=DESIGN)] = "",
+    probability: Annotated[
+        str, typer.Option(metavar="COL", help="Of inclusion.", rich_help_panel=DESIGN)
+    ] = "",
     stratum: Annotated[str, typer.Option(metavar="COL", rich_help_panel=DESIGN)] = "",
     cluster: Annotated[str, typer.Option(metavar="COL", rich_help_panel=DESIGN)] = "",
     seed: Annotated[int, typer.Option(min=0, help="For the resampling behind the intervals.")] = DEFAULT_SEED,
@@ -116,7 +118,9 @@ def _design(table: "Table", unit: str, **columns: str) -> "pd.DataFrame | None":
     answers = [AnswerColumn(column=column, variable=role) for role, column in columns.items() if column]
     if not answers:
         return None
-    frame = read_predictions(table, PredictionsLayout(unit=[unit], repetition="", answers=answers)).frame
+    frame: pd.DataFrame = read_predictions(
+        table, PredictionsLayout(unit=[unit], repetition="", answers=answers)
+    ).frame
     if "probability" in frame:
         frame["probability"] = read_numbers(frame["probability"], "An inclusion probability").numbers
     return frame
@@ -131,22 +135,30 @@ def _print(result: RunScore) -> None:
     if result.repetitions > 1:
         typer.echo(f"Figures are means over {result.repetitions} repetitions, and counts are sums.")
     weighted = " Figures are weighted by the sampling design." if result.weighted else ""
-    typer.echo(f"Brackets hold 95% intervals (seed {result.seed}).{weighted}")
+    typer.echo(f"Parentheses hold 95% intervals (seed {result.seed}).{weighted}")
 
 
 def _print_variable(name: str, score: VariableScore) -> None:
-    typer.echo(f"{name} ({score.type}): {score.units:,} units, {score.missing:,} missing, {score.invalid:,} invalid")
+    typer.echo(
+        f"{name} ({score.type}): {score.units:,} units, {score.missing:,} missing, {score.invalid:,} invalid"
+    )
     if score.headline:
         typer.echo(f"{score.headline.title}: {format_cell(score.headline.estimate)}\n")
     beside = {"Answered units": score.answered, "Where applicable": score.where_applicable}
     columns = {"Score": score} | {title: metrics for title, metrics in beside.items() if metrics}
-    rows = [[METRIC_TITLES[metric], *(each.figure(metric) for each in columns.values())] for metric in score.overall]
+    rows = [
+        [METRIC_TITLES[metric], *(each.figure(metric) for each in columns.values())]
+        for metric in score.overall
+    ]
     print_table("", ["Metric", *columns], rows)
     if score.categories:
         print_table(
             "",
             ["Category", "Gold units", "Precision", "Recall", "F1"],
-            [[code, each.support, each.precision, each.recall, each.f1] for code, each in score.categories.items()],
+            [
+                [code, each.support, each.precision, each.recall, each.f1]
+                for code, each in score.categories.items()
+            ],
         )
     if (matrix := score.confusion) and len(matrix.columns) <= 2 * MAX_SHOWN:
         counts = [[code, *row] for code, row in zip(matrix.rows, matrix.counts, strict=True)]
@@ -159,14 +171,24 @@ def _remarks(score: VariableScore) -> list[str]:
     remarks = []
     if baseline := score.baseline:
         accuracy, macro_f1 = format_cell(baseline.accuracy.value), format_cell(baseline.macro_f1.value)
-        remarks.append(f"Always answering “{baseline.answer}” gives accuracy {accuracy} and macro F1 {macro_f1}.")
+        remarks.append(
+            f"Always answering “{baseline.answer}” gives accuracy {accuracy} and macro F1 {macro_f1}."
+        )
     if score.invalid_values:
-        values = ", ".join(f"{each.value[:40]!r} ({each.count:,})" for each in score.invalid_values[:MAX_SHOWN])
+        values = ", ".join(
+            f"{each.value[:40]!r} ({each.count:,})" for each in score.invalid_values[:MAX_SHOWN]
+        )
         remarks.append(f"Invalid values: {values}.")
     if score.undecided or score.cannot_code:
-        remarks.append(f"Gold units left out: {score.undecided:,} undecided, {score.cannot_code:,} uncodable.")
+        remarks.append(
+            f"Gold units left out: {score.undecided:,} undecided, {score.cannot_code:,} uncodable."
+        )
     if effect := score.undecided_effect:
-        remarks.append(f"They could put accuracy from {effect.accuracy.worst:.3f} to {effect.accuracy.best:.3f}.")
+        remarks.append(
+            f"They could put accuracy from {effect.accuracy.worst:.3f} to {effect.accuracy.best:.3f}."
+        )
     if score.stability:
-        remarks.append(f"Share of units with one answer throughout: {format_cell(score.stability.same_answer)}.")
+        remarks.append(
+            f"Share of units with one answer throughout: {format_cell(score.stability.same_answer)}."
+        )
     return remarks

@@ -32,7 +32,7 @@ def beside_coders(
     draws: int = DEFAULT_DRAWS,
     seed: int = DEFAULT_SEED,
 ) -> BesideCoders:
-    """`codings` are the independent votes behind the gold set. Its labels, adjudicated or not, play no part."""
+    """`codings` are the independent votes behind the gold set, whose own labels play no part."""
     if name not in codings:
         raise InputError(f"The codings have no answers to “{name}”.")
     votes = _Votes(run, name, codings, draws, seed)

@@ -27,10 +27,11 @@ NO_INTERVAL = "Too few units or clusters for an interval."
 def number_patterns(columns: Iterable[NDArray[Any]]) -> Integers:
     """0, 1, 2, … for each distinct combination of the columns' values, in order of appearance."""
     first, *rest = columns
-    patterns = pd.factorize(first)[0]
+    # Without a hint, pandas makes a table for as many distinct values as there are rows.
+    patterns = pd.factorize(first, size_hint=64)[0]
     for column in rest:
-        codes, distinct = pd.factorize(column)
-        patterns = pd.factorize(patterns * len(distinct) + codes)[0]
+        codes, distinct = pd.factorize(column, size_hint=64)
+        patterns = pd.factorize(patterns * len(distinct) + codes, size_hint=64)[0]
     return patterns
 
 
@@ -74,7 +75,7 @@ class Design:
         if "probability" in frame:
             chances = frame["probability"].to_numpy(float)
             if (wrong := ~((chances > 0) & (chances <= 1))).any():
-                unit = units[wrong.argmax()]
+                unit = units[int(wrong.argmax())]
                 raise InputError(f"Unit “{unit}” needs an inclusion probability above 0 and at most 1.")
             if not np.allclose(chances, chances[0], atol=0):
                 weights = 1 / chances / np.mean(1 / chances)
@@ -200,7 +201,7 @@ class Resampler:
         shapes = sizes * (np.maximum(stratum_sizes - 2, 1) / stratum_sizes)[strata]
         gammas = random.standard_gamma(shapes, (self.draws, len(sizes)))
         sums = gammas @ sparse.csr_array((np.ones(len(sizes)), (np.arange(len(sizes)), strata)))
-        gammas *= (stratum_sizes / sums)[:, strata] / sizes
+        gammas *= (stratum_sizes / np.asarray(sums))[:, strata] / sizes
         self.multipliers = np.vstack([np.ones(len(sizes)), gammas])
 
     def totals(self, cells: Integers, among: Mask, features: sparse.csr_array) -> Floats:

@@ -92,6 +92,7 @@ class CorpusShares(Shares):
     groups: dict[str, Shares] = {}
     without_group: int = 0
     notes: list[str] = []
+    seed: int
 
 
 class CoderComparison(Figures):

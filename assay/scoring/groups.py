@@ -6,7 +6,16 @@ from scipy import special
 
 from assay.errors import InputError
 from assay.figures import DEFAULT_DRAWS, DEFAULT_SEED
-from assay.scoring.design import Design, Floats, Integers, Mask, Resampler, first_of_each, number_patterns
+from assay.scoring.design import (
+    Design,
+    Floats,
+    Integers,
+    Mask,
+    Resampler,
+    first_of_each,
+    mean_defined,
+    number_patterns,
+)
 from assay.scoring.findings import GroupScore, GroupScores, UnequalError
 from assay.scoring.match import MatchedRun, MatchedVariable, places_in
 from assay.scoring.metrics import headline, measure
@@ -21,7 +30,7 @@ def number_groups(
     """Each unit's place among the sorted group names, or -1 where it has none."""
     named = groups.astype("str").str.strip().replace("", None)
     numbers, names = pd.factorize(
-        named.array.take(places_in(groups.index, units), allow_fill=True), sort=True
+        pd.Series(named.array.take(places_in(groups.index, units), allow_fill=True)), sort=True
     )
     if not len(names):
         raise InputError("None of these units has a value to be grouped by.")
@@ -67,11 +76,8 @@ def score_groups(
 def _errors(pairs: MatchedVariable) -> Floats:
     """For each unit, the share of repetitions that are wrong, or their mean absolute error."""
     if not pairs.variable.is_numeric:
-        return np.mean(
-            [column.answers != pairs.gold.answers for column in pairs.predicted], axis=0, dtype=float
-        )
-    gaps = pd.DataFrame([np.abs(column.numbers - pairs.gold.numbers) for column in pairs.predicted])
-    return gaps.mean().to_numpy()
+        return mean_defined(1.0 - column.same_as(pairs.gold) for column in pairs.predicted)
+    return mean_defined(np.abs(column.numbers - pairs.gold.numbers) for column in pairs.predicted)
 
 
 def _test(
@@ -99,7 +105,7 @@ def _test(
     if design.clusters is not None:
         pulls = weights * residuals
         together = np.bincount(number_patterns([cell, design.clusters[tested]]), pulls)
-        statistic /= max(1, together @ together / (pulls @ pulls))
+        statistic /= max(1, float(together @ together / (pulls @ pulls)))
     return UnequalError(
         chi_square=statistic, degrees_of_freedom=freedom, p=special.chdtrc(freedom, statistic)
     )

@@ -7,10 +7,12 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
+import pyarrow
+import pyarrow.compute
 
 from assay.codebook import Variable, fold
 from assay.errors import InputError
-from assay.scoring.design import Design, Integers, Mask, first_of_each, number_patterns
+from assay.scoring.design import Design, Integers, Mask, first_of_each
 from assay.scoring.options import Reading
 from assay.scoring.reading import (
     INAPPLICABLE,
@@ -26,6 +28,8 @@ from assay.scoring.results import ValueCount
 
 MAX_LISTED = 100
 MAX_REPETITIONS = 100
+# Units x repetitions that are held however few of them have a prediction.
+MAX_SPARSE_CELLS = 20_000_000
 
 
 @dataclass(frozen=True)
@@ -114,7 +118,8 @@ class MatchedRun:
         return self.units.astype("str").append(rest[~among(rest, self.units)])
 
     def rows_of(self, units: pd.Index) -> Integers:
-        return _rows_of(self.rows, self.run_units, units)
+        places = places_in(self.run_units, units)
+        return np.where(places < 0, -1, self.rows[:, places])
 
     def predictions(self, name: str, units: pd.Index) -> list[Column]:
         """For any units, gold or not: one column for each repetition."""
@@ -144,12 +149,17 @@ def match_run(
     _check_frames(gold, predictions, [variable.name for variable in in_gold], readings)
     predictions = predictions[[variable.name for variable in variables if variable.name in predictions]]
     kept, run_units, repetitions, rows = _index_rows(predictions)
-    gold_rows = _rows_of(rows, run_units, gold.index)
-    if (gold_rows < 0).all():
+    in_gold_set = places_in(gold.index, run_units)
+    known = in_gold_set >= 0
+    if not known.any():
         raise InputError(
             f"No id of the predictions is in the gold set: they start with “{run_units[0]}”, "
             f"and the gold set with “{gold.index[0]}”. Check the id column."
         )
+    gold_rows = np.full((len(rows), len(gold)), -1)
+    gold_rows[:, in_gold_set[known]] = rows[:, known]
+    if corpus is not None and not known.all():
+        known |= among(run_units, corpus)
     unseen = ~among(gold.index, pd.Index(list(seen), dtype="str"))
     matched: dict[str, MatchedVariable] = {}
     read: dict[str, tuple[Vocabulary, Column]] = {}
@@ -167,7 +177,6 @@ def match_run(
             matched[variable.name] = MatchedVariable(
                 vocabulary, labels, predicted, column, raw, unseen, reader.notes
             )
-    known = among(run_units, gold.index)
     return MatchedRun(
         variables=matched,
         not_predicted=[variable.name for variable in in_gold if variable.name not in matched],
@@ -176,7 +185,7 @@ def match_run(
         repetitions=repetitions,
         run_units=run_units,
         rows=rows,
-        known=known if corpus is None else known | among(run_units, corpus),
+        known=known,
         corpus=corpus,
         duplicate_rows=len(predictions) - len(kept),
     )
@@ -193,17 +202,12 @@ def read_labels(vocabulary: Vocabulary, labels: pd.Series) -> Column:
 
 def places_in(known: pd.Index, units: pd.Index) -> Integers:
     """Each unit's place among distinct ids, or -1. Unlike `get_indexer`, it makes no Python strings."""
-    places = pd.factorize(known.astype("str").append(units.astype("str")))[0][len(known) :]
-    return np.where(places < len(known), places, -1)
+    ids, wanted = (pyarrow.array(each.astype("str")) for each in (known, units))
+    return np.array(pyarrow.compute.index_in(wanted, value_set=ids).fill_null(-1), np.intp)
 
 
 def among(units: pd.Index, others: pd.Index) -> Mask:
-    return places_in(others.unique(), units) >= 0 if len(others) else np.zeros(len(units), bool)
-
-
-def _rows_of(rows: Integers, run_units: pd.Index, units: pd.Index) -> Integers:
-    places = places_in(run_units, units)
-    return np.where(places < 0, -1, rows[:, places])
+    return places_in(others, units) >= 0
 
 
 def _check_frames(
@@ -212,7 +216,7 @@ def _check_frames(
     if not len(gold) or not len(predictions):
         raise InputError("There are no predictions." if len(gold) else "The gold set has no units.")
     if (repeated := gold.index.duplicated()).any():
-        raise InputError(f"Unit “{gold.index[repeated.argmax()]}” is in the gold set twice.")
+        raise InputError(f"Unit “{gold.index[repeated][0]}” is in the gold set twice.")
     if not any(name in predictions for name in names):
         raise InputError(f"The predictions have none of the gold set's variables ({', '.join(names)}).")
     if unknown := readings.keys() - set(predictions.columns):
@@ -229,12 +233,17 @@ def _index_rows(predictions: pd.DataFrame) -> tuple[pd.DataFrame, pd.Index, list
     if index.nlevels > 1:
         turns, names = pd.factorize(index.get_level_values(1), use_na_sentinel=False)
         repetitions = [str(name) for name in names]
+    if len(repetitions) * len(units) > max(4 * len(index), MAX_SPARSE_CELLS):
+        raise InputError(
+            "Most repetitions have predictions for few of the units. Check the repetition column."
+        )
     if len(repetitions) > MAX_REPETITIONS:
         raise InputError(f"The run has {len(repetitions):,} repetitions. The limit is {MAX_REPETITIONS}.")
-    keys = number_patterns([places, turns])
-    first = first_of_each(keys)
+    keys = turns * len(units) + places
+    first_rows = first_of_each(keys)[keys]
+    first = np.flatnonzero(first_rows == np.arange(len(keys)))
     if len(first) < len(keys):
-        _refuse_conflicts(predictions, first[keys])
+        _refuse_conflicts(predictions, first_rows)
         predictions, places, turns = predictions.iloc[first], places[first], turns[first]
     rows = np.full((len(repetitions), len(units)), -1)
     rows[turns, places] = np.arange(len(places))
@@ -245,7 +254,7 @@ def _refuse_conflicts(predictions: pd.DataFrame, first_rows: Integers) -> None:
     for name, raw in predictions.items():
         places, values = distinct_values(raw)
         spellings = np.append(values.astype(object), "")
-        for row in np.flatnonzero(places != places[first_rows]):
+        for row in np.flatnonzero(places != places[first_rows]).tolist():
             one, other = spellings[places[first_rows[row]]], spellings[places[row]]
             if fold(one) != fold(other):
                 raise InputError(

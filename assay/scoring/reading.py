@@ -55,10 +55,10 @@ class Column:
 
     @property
     def answered(self) -> Mask:
-        return (self.answers >= 0) | (self.answers == INAPPLICABLE)
+        return np.logical_or(self.answers >= 0, self.answers == INAPPLICABLE)
 
     def same_as(self, other: "Column") -> Mask:
-        return (self.answers == other.answers) & (np.nan_to_num(self.numbers - other.numbers) == 0)
+        return np.logical_and(self.answers == other.answers, np.nan_to_num(self.numbers - other.numbers) == 0)
 
     def take(self, rows: Integers) -> Self:
         """Row -1 gives a missing answer."""
@@ -92,7 +92,7 @@ def plain_numbers(values: NDArray[Any]) -> Floats:
         return values.astype(float)
     text = pd.Series(values).astype("str").str.strip().str.replace(r"^0,", "0.", regex=True)
     plain = text.str.fullmatch(r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?")
-    return text.where(plain).astype("float64[pyarrow]").to_numpy(float, na_value=np.nan)
+    return np.array(text.where(plain).astype("float64[pyarrow]").to_numpy(float, na_value=np.nan))
 
 
 class ColumnReader:
@@ -131,7 +131,7 @@ class ColumnReader:
         by_number = np.zeros(len(values), bool)
         if sort_numbers:
             by_number = ~np.isnan(numbers) & ~np.isin(numbers, plain_numbers(np.array(list(self.mapping))))
-        for place in np.flatnonzero(~by_number):
+        for place in np.flatnonzero(~by_number).tolist():
             text = fold(values[place])
             if sort_numbers and text not in self.mapping:
                 with suppress(InvalidValueError):
@@ -247,5 +247,7 @@ def read_numbers(raw: pd.Series, what: str) -> Column:
     column = reader.read(raw.astype(float) if raw.dtype == bool else raw)
     if (invalid := column.answers == INVALID).any():
         place = int(invalid.argmax())
-        raise InputError(f"{what} must be a number, but unit “{raw.index[place]}” has “{raw.iloc[place]!s:.80}”.")
+        raise InputError(
+            f"{what} must be a number, but unit “{raw.index[place]}” has “{raw.iloc[place]!s:.80}”."
+        )
     return column

@@ -7,12 +7,24 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy import special
+from scipy import sparse, special
 
 from assay.errors import InputError
-from assay.figures import Estimate
+from assay.figures import DEFAULT_DRAWS, DEFAULT_SEED, Estimate
 from assay.scoring.categories import JEFFREYS
-from assay.scoring.design import MIN_DRAWN, TAIL, Design, Floats, Mask, bounded, wilson
+from assay.scoring.design import (
+    MIN_DRAWN,
+    TAIL,
+    Design,
+    Floats,
+    Mask,
+    Resampler,
+    bounded,
+    first_of_each,
+    from_draws,
+    number_patterns,
+    ratio,
+)
 from assay.scoring.findings import CorpusShares, Share, Shares
 from assay.scoring.groups import number_groups
 from assay.scoring.match import MatchedRun
@@ -31,7 +43,13 @@ class Predicted:
 
 
 def corpus_shares(
-    run: MatchedRun, name: str, groups: pd.Series | None = None, *, probability_sample: bool = True
+    run: MatchedRun,
+    name: str,
+    groups: pd.Series | None = None,
+    *,
+    probability_sample: bool = True,
+    draws: int = DEFAULT_DRAWS,
+    seed: int = DEFAULT_SEED,
 ) -> CorpusShares:
     """The shares that the coders would find if they coded everything. `groups` is indexed by unit."""
     pairs = run.scorable(name)
@@ -47,6 +65,7 @@ def corpus_shares(
         """Over the corpus, and then over each group."""
         return np.append(values.sum(), np.bincount(numbers + 1, values, len(names) + 1)[1:])
 
+    resampler = Resampler(run.design, [pairs.scored, numbers[in_gold], *pairs.answers], draws, seed)
     sizes, covered = totals(np.ones(len(units))), totals((rows >= 0).mean(axis=0))
     masks = [pairs.scored, *(pairs.scored & (numbers[in_gold] == number) for number in range(len(names)))]
     is_complete = covered >= MIN_COVERAGE * sizes
@@ -57,7 +76,7 @@ def corpus_shares(
         sums, squares = totals(model), totals(model**2)
         for part, among in enumerate(masks):
             corpus = Predicted(int(sizes[part]), sums[part], squares[part]) if is_complete[part] else None
-            share = corrected_share(truth, model[in_gold], among, run.design, corpus)
+            share = corrected_share(truth, model[in_gold], among, resampler, corpus)
             update: dict[str, object] = {"raw": float(sums[part] / covered[part]) if covered[part] else None}
             if not probability_sample:
                 reason = Estimate.undefined("The gold set is not a probability sample of the corpus.")
@@ -70,7 +89,7 @@ def corpus_shares(
     notes = []
     if not is_complete.all():
         notes.append(
-            f"The run has predictions for {covered[0] / sizes[0]:.1%} of the corpus. Where it has them for less "
+            f"The run has predictions for {covered[0] / sizes[0]:.1%} of the corpus. Where it covers less "
             f"than {MIN_COVERAGE:.0%}, the corrected share comes from the gold units alone."
         )
     if left_out := np.count_nonzero(~pairs.scored):
@@ -80,13 +99,15 @@ def corpus_shares(
         groups=dict(zip(names, parts, strict=True)),
         without_group=0 if groups is None else np.count_nonzero(numbers < 0),
         notes=notes,
+        seed=seed,
     )
 
 
 def corrected_share(
-    truth: Mask, model: Floats, among: Mask, design: Design, corpus: Predicted | None
+    truth: Mask, model: Floats, among: Mask, resampler: Resampler, corpus: Predicted | None
 ) -> Share:
     """Lambda x the model's share of the uncoded units, plus the mean of gold - lambda x model."""
+    design = resampler.design
     gold = design.share(truth, among)
     raw = corpus.total / corpus.units if corpus else None
     if design.count_drawn(among) < MIN_DRAWN:
@@ -98,19 +119,33 @@ def corrected_share(
     variance = design.variance(influence, unbiased=False) + weight**2 * uncoded_variance
     margin = float(special.ndtri(1 - TAIL) * np.sqrt(variance))
     share = float(np.clip(value, 0, 1))
-    # Errors too rare to be in the sample add nothing to its variance. Half a miss and half a false alarm do.
-    total, unseen = design.weights[among].sum(), 0.0
-    for said, residual in ((model < 0.5, 1.0), (model >= 0.5, -weight)):
-        alike = design.weights[among & said if (among & said).any() else among]
-        unseen += JEFFREYS * ((residual - rectifier) * (alike @ alike) / alike.sum() / total) ** 2
-    spread = max(share * (1 - share), float(np.sqrt(unseen)))
+    uncoded = np.random.default_rng(resampler.seed).normal(
+        uncoded_mean, uncoded_variance**0.5, resampler.draws + 1
+    )
+    uncoded[0] = uncoded_mean
+    draws = np.clip(weight * uncoded + _rectifier_draws(truth, model, weight, among, resampler), 0, 1)
     return Share(
         raw=raw,
         gold=gold,
-        corrected=bounded(share, *wilson(share, spread / (variance + unseen))) if weight else gold,
+        corrected=from_draws(draws, "There are no gold units."),
         corrected_normal=bounded(share, max(value - margin, 0), min(value + margin, 1)),
         model_weight=weight,
     )
+
+
+def _rectifier_draws(truth: Mask, model: Floats, weight: float, among: Mask, resampler: Resampler) -> Floats:
+    """Errors too rare to be in the sample would add no spread, so each of the four cells gets half a unit."""
+    residuals = (truth - weight * model)[among]
+    cells = number_patterns([residuals])
+    distinct = residuals[first_of_each(cells)]
+    totals = resampler.totals(
+        cells, among, sparse.csr_array(np.column_stack([distinct, np.ones(len(distinct))]))
+    )
+    for said in (0, 1):
+        if len(alike := resampler.design.weights[among & (np.round(model) == said)]):
+            units = resampler.pseudo_units(JEFFREYS, 2, (said,)) * (alike @ alike) / alike.sum()
+            totals += units @ [[-weight * said, 1], [1 - weight * said, 1]]
+    return ratio(totals[:, 0], totals[:, 1])
 
 
 def _tune(

@@ -44,7 +44,7 @@ def unit_table(run: MatchedRun, name: str) -> pd.DataFrame:
 
 
 def differing_units(run: MatchedRun, other: MatchedRun, name: str) -> pd.DataFrame:
-    """Where the runs' first repetitions differ: `unit_table`, with other_predicted, other_raw, other_outcome."""
+    """Where the runs' first repetitions differ: `unit_table`, plus other_predicted, _raw and _outcome."""
     if not run.units.equals(other.units):
         raise InputError("Runs can be compared only on the same gold set.")
     first, second = (unit_table(each, name).iloc[: len(run.units)] for each in (run, other))

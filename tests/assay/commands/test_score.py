@@ -37,7 +37,9 @@ def test_json_has_the_public_keys_under_the_name_as_typed(score):
 
 
 def test_two_words_are_no_binary_variable(score):
-    result = score("id,v\n1,a\n2,a\n3,b\n4,junk\n", "--variable", "v", "--json", gold="id,v\n1,a\n2,a\n3,b\n4,b\n")
+    result = score(
+        "id,v\n1,a\n2,a\n3,b\n4,junk\n", "--variable", "v", "--json", gold="id,v\n1,a\n2,a\n3,b\n4,b\n"
+    )
     assert figures(result)["macro_f1"]["value"] == approx(5 / 6)
 
 
