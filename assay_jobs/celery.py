@@ -10,7 +10,7 @@ from assay_jobs.models import Job
 logger = logging.getLogger(__name__)
 
 # Celery's Django fixup would load every view into the worker and reconnect for every task.
-app = Celery("assay", broker=settings.REDIS_URL or "memory://", fixups=[])
+app = Celery("assay", broker=settings.REDIS_URL or "memory://localhost", fixups=[])
 app.conf.update(
     task_ignore_result=True,
     task_publish_retry=False,
