@@ -1,0 +1,46 @@
+"""Typed values as the strings that a CSV file would hold."""
+
+import json
+import math
+from datetime import datetime, time
+
+import numpy as np
+import pandas as pd
+
+from assay.codebook.matching import LABEL_SEPARATOR, NO_LABELS
+
+# Beyond this a float no longer holds every whole number, so it is shown as the rounded value it is.
+_EXACT = 2**53
+
+
+def cell_text(value: object) -> str:
+    if isinstance(value, str):
+        return value
+    if value is None or value is pd.NA or value is pd.NaT:
+        return ""
+    if isinstance(value, bool | np.bool_):
+        return "true" if value else "false"
+    if isinstance(value, float | np.floating):
+        return _number_text(value)
+    if isinstance(value, datetime):
+        return value.date().isoformat() if value.time() == time() and not value.tzinfo else value.isoformat()
+    if isinstance(value, list | tuple | np.ndarray):
+        return _list_text(list(value))
+    if isinstance(value, dict):
+        return json.dumps(value, ensure_ascii=False, default=str)
+    return value.decode(errors="backslashreplace") if isinstance(value, bytes) else str(value)
+
+
+def _number_text(value: "float | np.floating") -> str:
+    if math.isnan(value):
+        return ""
+    if _EXACT <= abs(value) < math.inf:
+        return np.format_float_scientific(value)
+    return str(int(value)) if value.is_integer() else str(value)
+
+
+def _list_text(values: list[object]) -> str:
+    if any(isinstance(value, list | tuple | dict | np.ndarray) for value in values):
+        return json.dumps(values, ensure_ascii=False, default=str)
+    parts = [cell_text(value) for value in values]
+    return LABEL_SEPARATOR.join(parts) if parts else NO_LABELS

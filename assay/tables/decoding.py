@@ -1,0 +1,55 @@
+"""Bytes to text."""
+
+import math
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+from typing import TextIO
+
+from charset_normalizer import from_bytes
+
+from assay.errors import InputError
+from assay.tables.limits import MAX_RECORD_LENGTH, check_limit
+
+# Others are the user's choice: with more candidates, short Western files are often misread.
+_ENCODINGS = {"utf_8": "utf-8", "utf_16": "utf-16", "cp1252": "cp1252"}
+_BLOCK = 65_536
+
+
+def encoding_of(content: bytes) -> str:
+    matches = from_bytes(content, cp_isolation=list(_ENCODINGS), threshold=math.inf)
+    possible = {name for match in matches for name in match.could_be_from_charset}
+    return next((name for key, name in _ENCODINGS.items() if key in possible), "utf-8")
+
+
+def file_encoding(path: Path) -> str:
+    """Judged on the first block that is not plain ASCII, since all candidates agree on the others."""
+    with path.open("rb") as file:
+        while (block := file.read(_BLOCK)) and block.isascii():
+            pass
+        # Ends the block on a whole character.
+        block += file.readline(16 * _BLOCK)
+        return encoding_of(block + file.read(len(block) % 2 if b"\0" in block else 0))
+
+
+@contextmanager
+def open_text(path: Path, encoding: str, name: str) -> Iterator[TextIO]:
+    try:
+        file = path.open(encoding=encoding, newline="")
+    except LookupError:
+        raise InputError(f"“{encoding}” is not an encoding. Examples: utf-8, cp1251, shift_jis.") from None
+    with file:
+        try:
+            if file.read(1) != "\ufeff":
+                file.seek(0)
+            yield file
+        except UnicodeError:
+            raise InputError(f"{name} is not {encoding} text throughout. Name its encoding.") from None
+
+
+def bounded_lines(file: TextIO) -> Iterator[str]:
+    for line in iter(partial(file.readline, MAX_RECORD_LENGTH + 1), ""):
+        if len(line) > MAX_RECORD_LENGTH:
+            check_limit(len(line), MAX_RECORD_LENGTH, "characters in one line")
+        yield line

@@ -1,0 +1,125 @@
+"""From rows of cells, as a CSV file or a sheet has them, to a table: where it starts, and its header."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator
+from itertools import chain, islice
+
+import pandas as pd
+
+from assay.errors import InputError
+from assay.tables.limits import MAX_COLUMNS, MAX_ROWS, check_limit
+from assay.tables.names import KNOWN, bare
+from assay.tables.options import ReadOptions
+from assay.tables.table import CHUNK_CELLS, CHUNK_CHARACTERS, Table, distinct_names, string_frame
+
+Row = list[str]
+GUESS_ROWS = 200
+_TITLE_ROWS = 20
+_NUMBER_OR_GAP = re.compile(r"[+-]?\d+([.,]\d+)?|NA")
+
+
+def grid_table(name: str, options: ReadOptions, rows: Callable[[], Iterator[Row]]) -> Table:
+    """`rows` yields every row from the top, empty ones too, so that their numbers are the user's."""
+    skipped = (options.first_row or 1) - 1
+    numbered = islice(enumerate(rows(), 1), skipped, MAX_ROWS)
+    top = dict(islice(((number, row) for number, row in numbered if extent(row)), GUESS_ROWS))
+    if not top:
+        raise InputError(f"{name} is empty" + (f" from row {options.first_row} on." if skipped else "."))
+    first = min(top) if options.first_row else _first_row(top)
+    body = [row for number, row in top.items() if number > first]
+    header = _is_header(top[first], body) if options.header is None else options.header
+    width = max(map(extent, [top[first], *body]))
+    if header and options.format == "csv":
+        # A cell beyond the header's end is a stray separator, which has shifted the row.
+        width = min(width, len(top[first]))
+    check_limit(width, MAX_COLUMNS, "columns")
+    columns = distinct_names([*top[first], *[""] * width][:width] if header else [""] * width)
+    margin = min(next(place for place, cell in enumerate(row) if cell.strip()) for row in [top[first], *body])
+    notes = []
+    if options.first_row is None and first > min(top):
+        notes.append(f"The table starts in row {first}. The rows above it were read as a title.")
+    if options.header is None and not header:
+        notes.append(f"Row {first} looks like values, so the file was read as having no header.")
+    elif options.header is None and all(_NUMBER_OR_GAP.fullmatch(cell.strip()) for cell in top[first]):
+        notes.append(f"Row {first} holds only numbers and was read as the header.")
+
+    def read() -> Iterator[pd.DataFrame]:
+        start = first + header
+        for batch in _batches(islice(rows(), start - 1, None), width):
+            check_limit(start - first + len(batch) - 1, MAX_ROWS, "rows")
+            if set(map(len, batch)) != {width}:
+                batch = [_fitted(table, number, row, width) for number, row in enumerate(batch, start)]
+            chunk = string_frame(zip(*batch, strict=True), columns, range(start, start + len(batch)))
+            for column in columns[:margin]:
+                table.refuse_any(chunk[column].str.strip() != "", None, "A cell lies left of the table.")
+            yield chunk.iloc[:, margin:] if margin else chunk
+            start += len(batch)
+
+    resolved = options.model_copy(update={"first_row": first, "header": header})
+    table = Table(name, columns[margin:], resolved, read, notes=notes)
+    return table
+
+
+def extent(row: Row) -> int:
+    """The row's length without its trailing empty cells."""
+    return next((place for place in range(len(row), 0, -1) if row[place - 1].strip()), 0)
+
+
+def commonest(counts: list[int]) -> int:
+    return max(Counter(counts).items(), key=lambda item: (item[1], item[0]))[0]
+
+
+def known_names(row: Row) -> int:
+    return len({bare(cell) for cell in row if len(cell) < 30 and not cell.strip().endswith(":")} & KNOWN)
+
+
+def _first_row(top: dict[int, Row]) -> int:
+    """A title is narrower than the table, and does not name columns."""
+    usual = commonest([extent(row) for row in top.values()])
+    early = dict(islice(top.items(), _TITLE_ROWS))
+    for number, row in early.items():
+        filled = [cell.strip() for cell in row if cell.strip()]
+        is_values = len(filled) > 1 and all(map(_NUMBER_OR_GAP.fullmatch, filled))
+        is_title = filled[0].endswith(":") or filled[0].startswith("# ")
+        is_wide = extent(row) >= usual and (len(filled) > 1 or usual <= 2)
+        if is_values or known_names(row) > 1 or (not is_title and (is_wide or len(filled) > 2)):
+            below = early.get(next((later for later in early if later > number), 0), [])
+            if is_values or known_names(row) or known_names(below) < 2:
+                return number
+    return min(top)
+
+
+def _is_header(row: Row, body: list[Row]) -> bool:
+    cells = [cell.strip() for cell in row if cell.strip()]
+    if known_names(row):
+        return True
+    if len(cells) > 2 and cells == [str(place) for place in range(1, len(cells) + 1)]:
+        return True
+    if all(map(_NUMBER_OR_GAP.fullmatch, cells)):
+        return False
+    below = {cell.strip() for later in body if later != row or len(set(cells)) < len(cells) for cell in later}
+    return not below.issuperset(cells)
+
+
+def _batches(rows: Iterator[Row], width: int) -> Iterator[list[Row]]:
+    most = max(CHUNK_CELLS // width, 100)
+    batch: list[Row] = []
+    size = 0
+    while some := list(islice(rows, 50)):
+        batch += some
+        size += sum(map(len, chain.from_iterable(some)))
+        if len(batch) >= most or size >= CHUNK_CHARACTERS:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
+
+
+def _fitted(table: Table, number: int, row: Row, width: int) -> Row:
+    if len(row) > width and extent(row) > width:
+        hint = " Put quotation marks around a cell that holds the separator." * (
+            table.options.format == "csv"
+        )
+        raise table.error(number, None, f"It has {extent(row)} cells, but the table has {width}.{hint}")
+    return row[:width] + [""] * (width - len(row))

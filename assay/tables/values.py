@@ -1,0 +1,123 @@
+"""From cells to the codebook's values, and from cells to a variable where there is no codebook."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+
+import numpy as np
+import pandas as pd
+from pydantic import ValidationError
+
+from assay.codebook import (
+    CANNOT_CODE,
+    NOT_APPLICABLE,
+    Codebook,
+    InvalidValueError,
+    ValueMatcher,
+    Variable,
+    fold,
+)
+from assay.codebook.matching import parse_number
+from assay.codebook.spec import MAX_CATEGORIES
+from assay.errors import InputError
+from assay.tables.names import listing
+from assay.tables.options import VariableHint
+from assay.tables.table import Table
+
+Wanted = Variable | VariableHint
+Variables = Codebook | Sequence[Wanted] | None
+
+# What pandas, Excel and SPSS write for a gap. A codebook with such a category overrules them.
+_GAPS = frozenset(("", "na", "nan", "<na>", "#n/a", "#null!", "."))
+
+
+def listed(variables: Variables) -> list[Wanted]:
+    return list(variables.variables if isinstance(variables, Codebook) else variables or [])
+
+
+class CellReader:
+    """Reads one variable's cells, each distinct spelling once."""
+
+    def __init__(self, variable: Variable) -> None:
+        self._match = ValueMatcher(variable)
+        self._codes = set(variable.codes)
+        spellings = [*variable.codes, *variable.titles.values()]
+        self._gaps = set() if variable.type == "text" else _GAPS - set(map(fold, spellings))
+
+    def __call__(self, table: Table, column: str, cells: "pd.Series[str]") -> "pd.Series[object]":
+        missing = self._gaps | set(map(fold, table.options.missing))
+        labels = table.value_labels.get(column, {})
+        places, distinct = pd.factorize(cells)
+        values = np.full(len(distinct), None, dtype=object)
+        for place, cell in enumerate(distinct.tolist()):
+            if fold(cell) not in missing:
+                try:
+                    values[place] = self._value(cell, labels.get(cell))
+                except InvalidValueError as error:
+                    raise table.error((cells == cell).idxmax(), column, error) from None
+        return pd.Series(values[places], cells.index, dtype=object)
+
+    def _value(self, cell: str, label: str | None) -> object:
+        variable = self._match.variable
+        if label and (not variable.is_numeric or fold(label) in (NOT_APPLICABLE, CANNOT_CODE)):
+            # The label goes first: the file's 1 need not be the codebook's 1.
+            with suppress(InvalidValueError):
+                if (code := self._match(label)) is not None:
+                    return tuple(code) if isinstance(code, list) else code
+        if not variable.is_numeric and _code(cell) in self._codes and fold(cell) not in self._codes:
+            cell = _code(cell)
+        value = self._match(cell)
+        return tuple(value) if isinstance(value, list) else value
+
+
+def resolve_variable(wanted: Wanted, sources: Iterable[tuple[Table, str, "pd.Series[str]"]]) -> Variable:
+    """The variable itself, or one that is drafted from the cells of these columns."""
+    if isinstance(wanted, Variable):
+        return wanted
+    if wanted.level in ("interval", "ratio"):
+        return Variable(name=wanted.name, type=wanted.level)
+    found: dict[str, str] = {}
+    labels: dict[str, str] = {}
+    for table, column, cells in sources:
+        named = table.value_labels.get(column, {})
+        labels |= named
+        no_category = _GAPS | {NOT_APPLICABLE, CANNOT_CODE, *map(fold, table.options.missing)}
+        for cell in cells.unique().tolist():
+            if fold(cell) not in no_category and named.get(cell) not in (NOT_APPLICABLE, CANNOT_CODE):
+                found.setdefault(fold(cell), cell.strip())
+    codes = wanted.categories or _ordered(wanted, found)
+    return _variable(wanted, codes, labels)
+
+
+def _ordered(hint: VariableHint, found: Mapping[str, str]) -> list[str]:
+    if not found:
+        raise InputError(f"“{hint.name}” has no values: all its cells are empty or missing.")
+    if len(found) > MAX_CATEGORIES:
+        raise InputError(
+            f"“{hint.name}” has {len(found):,} different values, and the limit is {MAX_CATEGORIES:,} "
+            "categories. If it is a scale, give it the level interval or ratio."
+        )
+    try:
+        numbers = {key: parse_number(cell) for key, cell in found.items()}
+    except InvalidValueError:
+        codes = [found[key] for key in sorted(found)]
+        if hint.level == "ordinal":
+            raise InputError(
+                f"“{hint.name}” is ordinal, but its values are not all numbers ({listing(codes, 12)}). "
+                "List its categories in order, or name the values that mean not coded."
+            ) from None
+        return codes
+    return sorted({_code(found[key]) for key in numbers}, key=lambda code: (parse_number(code), code))
+
+
+def _code(cell: str) -> str:
+    """0,5 and 0.5 are one category. 1.1 and 1.10 stay two, as in a numbered list of topics."""
+    return fold(cell).replace(",", ".")
+
+
+def _variable(hint: VariableHint, codes: list[str], labels: Mapping[str, str]) -> Variable:
+    categories = [{"code": code, "label": labels.get(code, "")[:500]} for code in codes]
+    try:
+        return Variable.model_validate({"name": hint.name, "type": hint.level, "categories": categories})
+    except ValidationError as error:
+        cause = error.errors()[0]["msg"].removeprefix("Value error, ")
+        raise InputError(f"The values of “{hint.name}” cannot be categories: {cause}") from None
