@@ -83,7 +83,7 @@ def merge_repeats(
 ) -> tuple[pd.DataFrame, "pd.Series[bool]"]:
     """One row for each key, under the label of its first, and which rows a later one contradicts.
 
-    Rows may fill each other's gaps. If they disagree they are refused with `advice`; without it the last wins.
+    Rows may fill each other's gaps. Ones that disagree are refused with `advice`; without it the last wins.
     """
     contradicted = pd.Series(False, values.index)
     repeated = keys.duplicated(keep=False)

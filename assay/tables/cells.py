@@ -3,9 +3,11 @@
 import json
 import math
 from datetime import datetime, time
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
+from pandas.api.types import infer_dtype
 
 from assay.codebook.matching import LABEL_SEPARATOR, NO_LABELS
 
@@ -35,7 +37,7 @@ def _number_text(value: "float | np.floating") -> str:
     if math.isnan(value):
         return ""
     if _EXACT <= abs(value) < math.inf:
-        return np.format_float_scientific(value)
+        return np.format_float_scientific(value, trim="-")
     return str(int(value)) if value.is_integer() else str(value)
 
 
@@ -44,3 +46,27 @@ def _list_text(values: list[object]) -> str:
         return json.dumps(values, ensure_ascii=False, default=str)
     parts = [cell_text(value) for value in values]
     return LABEL_SEPARATOR.join(parts) if parts else NO_LABELS
+
+
+def column_text(values: "pd.Series[Any]") -> "pd.Series[str]":
+    if isinstance(values.dtype, pd.StringDtype) or infer_dtype(values) in ("string", "empty"):
+        return values.astype("str").fillna("")
+    return pd.Series(list(map(cell_text, values.tolist())), values.index, dtype="str")
+
+
+def with_index(frame: pd.DataFrame) -> pd.DataFrame:
+    """The frame with its named index levels, such as unit and coder, as columns."""
+    levels = [level for level in frame.index.names if level is not None and level not in frame.columns]
+    return (frame.reset_index(level=levels) if levels else frame).reset_index(drop=True)
+
+
+def number_kind(values: "pd.Series[Any]") -> Literal["empty", "boolean", "integer", "float", "other"]:
+    given = values.dropna()
+    kind = infer_dtype(given)
+    if given.empty:
+        return "empty"
+    if kind == "boolean":
+        return "boolean"
+    if kind == "integer":
+        return "integer" if given.min() > -(2**63) and given.max() < 2**63 else "other"
+    return "float" if kind in ("floating", "mixed-integer-float") else "other"

@@ -83,16 +83,19 @@ def read_codings(
     parts = [tables] if isinstance(tables, Table) else list(tables)
     given = layout or CodingsLayout()
     layout = guess_codings(parts[0], given, variables, several=len(parts) > 1)
-    if layout.shape == "per-coder" and len(parts) == 1 and parts[0].open_sheet:
-        parts = [parts[0].open_sheet(sheet) for sheet in parts[0].sheets]
+    notes = [note for table in parts for note in table.sheet_notes]
+    if layout.shape == "per-coder" and len(parts) == 1 and layout.sheets:
+        left = [sheet for sheet in parts[0].sheets if sheet not in layout.sheets]
+        notes = [f"Sheets that were not read: {listing(left)}."] * bool(left)
+        parts = list(map(parts[0].sheet, layout.sheets))
     blocks: list[_Block] = []
     texts: dict[str, str] = {}
-    notes: list[str] = []
-    for table in parts:
-        own = given.model_copy(update={"shape": layout.shape})
-        own = layout if table is parts[0] else guess_codings(table, own, variables)
+    names = _coder_names(parts) if layout.shape == "per-coder" else [""] * len(parts)
+    for table, name in zip(parts, names, strict=True):
+        # Each table spells its own columns.
+        own = guess_codings(table, given.model_copy(update={"shape": layout.shape}), variables, several=True)
         cells = _gather(table, own)
-        blocks += _transposed(cells, own) if own.shape == "transposed" else _blocks(cells, own)
+        blocks += _transposed(cells, own) if own.shape == "transposed" else _blocks(cells, own, name)
         texts = cells.texts | texts
         notes += cells.notes
     resolved, keys, values = _stacked(blocks, variables)
@@ -119,11 +122,21 @@ def _names(cells: Cells, column: str, what: str) -> "pd.Series[str]":
     return found.replace(labels) if len(set(labels.values())) == len(labels) > 0 else found
 
 
-def _blocks(cells: Cells, layout: CodingsLayout) -> Iterator[_Block]:
+def _coder_names(tables: list[Table]) -> list[str]:
+    """What tells the tables apart: the file, the sheet, or the path in a zip."""
+    sheets = [table.options.sheet or "" for table in tables]
+    files = [
+        sheet if table.options.format == "zip" else table.name
+        for table, sheet in zip(tables, sheets, strict=True)
+    ]
+    for names in ([PurePath(file).stem for file in files], sheets, files):
+        if all(names) and len({name.casefold() for name in names}) == len(tables):
+            return [name[-MAX_ID_LENGTH:] for name in names]
+    raise InputError(f"Each coder's file needs its own name, but they are called {listing(files)}.")
+
+
+def _blocks(cells: Cells, layout: CodingsLayout, own_name: str) -> Iterator[_Block]:
     table = cells.table
-    own_name = table.options.sheet if len(table.sheets) > 1 else table.name
-    if table.options.format != "excel" or len(table.sheets) < 2:
-        own_name = PurePath(own_name or "").stem
     coders = _names(cells, layout.coder, "The coder") if layout.coder else own_name
     rounds = _names(cells, layout.round, "The round") if layout.round else ""
     grouped: dict[tuple[str | None, str | None], dict[str, str]] = {}

@@ -15,6 +15,7 @@ from assay.tables.limits import MAX_RECORD_LENGTH, check_limit
 # Others are the user's choice: with more candidates, short Western files are often misread.
 _ENCODINGS = {"utf_8": "utf-8", "utf_16": "utf-16", "cp1252": "cp1252"}
 _BLOCK = 65_536
+_BOM = "\ufeff"
 
 
 def encoding_of(content: bytes) -> str:
@@ -33,19 +34,30 @@ def file_encoding(path: Path) -> str:
         return encoding_of(block + file.read(len(block) % 2 if b"\0" in block else 0))
 
 
+def decode(content: bytes, encoding: str | None, name: str) -> str:
+    encoding = encoding or ("utf-8" if content.isascii() else encoding_of(content))
+    with _explained(encoding, name):
+        return content.decode(encoding).removeprefix(_BOM)
+
+
 @contextmanager
 def open_text(path: Path, encoding: str, name: str) -> Iterator[TextIO]:
+    with _explained(encoding, name), path.open(encoding=encoding, newline="") as file:
+        if file.read(1) != _BOM:
+            file.seek(0)
+        yield file
+
+
+@contextmanager
+def _explained(encoding: str, name: str) -> Iterator[None]:
     try:
-        file = path.open(encoding=encoding, newline="")
-    except LookupError:
+        "a".encode(encoding)
+    except (LookupError, UnicodeError):
         raise InputError(f"“{encoding}” is not an encoding. Examples: utf-8, cp1251, shift_jis.") from None
-    with file:
-        try:
-            if file.read(1) != "\ufeff":
-                file.seek(0)
-            yield file
-        except UnicodeError:
-            raise InputError(f"{name} is not {encoding} text throughout. Name its encoding.") from None
+    try:
+        yield
+    except UnicodeError:
+        raise InputError(f"{name} is not {encoding} text throughout. Name its encoding.") from None
 
 
 def bounded_lines(file: TextIO) -> Iterator[str]:

@@ -7,11 +7,17 @@ from itertools import chain, islice
 
 import pandas as pd
 
-from assay.errors import InputError
 from assay.tables.limits import MAX_COLUMNS, MAX_ROWS, check_limit
 from assay.tables.names import KNOWN, bare
 from assay.tables.options import ReadOptions
-from assay.tables.table import CHUNK_CELLS, CHUNK_CHARACTERS, Table, distinct_names, string_frame
+from assay.tables.table import (
+    CHUNK_CELLS,
+    CHUNK_CHARACTERS,
+    EmptyTableError,
+    Table,
+    distinct_names,
+    string_frame,
+)
 
 Row = list[str]
 GUESS_ROWS = 200
@@ -25,7 +31,7 @@ def grid_table(name: str, options: ReadOptions, rows: Callable[[], Iterator[Row]
     numbered = islice(enumerate(rows(), 1), skipped, MAX_ROWS)
     top = dict(islice(((number, row) for number, row in numbered if extent(row)), GUESS_ROWS))
     if not top:
-        raise InputError(f"{name} is empty" + (f" from row {options.first_row} on." if skipped else "."))
+        raise EmptyTableError(f"{name} is empty" + (f" from row {options.first_row} on." if skipped else "."))
     first = min(top) if options.first_row else _first_row(top)
     body = [row for number, row in top.items() if number > first]
     header = _is_header(top[first], body) if options.header is None else options.header
@@ -46,7 +52,7 @@ def grid_table(name: str, options: ReadOptions, rows: Callable[[], Iterator[Row]
 
     def read() -> Iterator[pd.DataFrame]:
         start = first + header
-        for batch in _batches(islice(rows(), start - 1, None), width):
+        for batch in batches(islice(rows(), start - 1, None), width):
             check_limit(start - first + len(batch) - 1, MAX_ROWS, "rows")
             if set(map(len, batch)) != {width}:
                 batch = [_fitted(table, number, row, width) for number, row in enumerate(batch, start)]
@@ -102,7 +108,7 @@ def _is_header(row: Row, body: list[Row]) -> bool:
     return not below.issuperset(cells)
 
 
-def _batches(rows: Iterator[Row], width: int) -> Iterator[list[Row]]:
+def batches(rows: Iterator[Row], width: int) -> Iterator[list[Row]]:
     most = max(CHUNK_CELLS // width, 100)
     batch: list[Row] = []
     size = 0

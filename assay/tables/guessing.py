@@ -40,6 +40,7 @@ def guess_gold(table: Table, layout: GoldLayout | None = None, variables: Variab
     text = pick(table, layout.text, names.TEXT, taken)
     unit = required_unit(table, layout.unit, taken, text)
     answers = pick_answers(table, layout, variables, [*unit, text], names.GOLD)
+    text = text if layout.text or is_units_text(table, unit, text) else ""
     return layout.model_copy(update={"unit": unit, "text": text, "answers": answers})
 
 
@@ -100,14 +101,17 @@ def pick_answers(
         sample = selected(table, layout, table.sample)
         free = [column for column in table.columns if column not in taken]
         plain = table.find(usual, taken)
-        chosen = [plain] if plain else [column for column in free if _could_be_variable(sample[column])]
+        chosen = [column for column in table.answer_columns if column in free] or (
+            [plain] if plain else [column for column in free if _could_be_variable(sample[column])]
+        )
         columns = {column[:200]: column for column in chosen}
     elif not isinstance(variables, Codebook):
         columns = {name: table.column(name) for name in wanted}
     else:
         found = {name: table.lookup(name) for name in wanted}
         columns = {name: column for name, column in found.items() if column and column not in taken}
-        if not columns and len(variables.scored) == 1 and (plain := table.find(usual, taken)):
+        plain = table.answer_columns[0] if len(table.answer_columns) == 1 else table.find(usual, taken)
+        if not columns and len(variables.scored) == 1 and plain:
             columns = {variables.scored[0].name: plain}
     if not columns:
         raise undecided(table, f"each variable ({names.listing(wanted)})" if wanted else "the answers")
@@ -131,6 +135,16 @@ def spelt(name: str, variables: Variables) -> str:
     if known and fold(name) not in known:
         raise InputError(f"There is no variable “{name}”, only {names.listing(list(known.values()))}.")
     return known.get(fold(name), name)
+
+
+def is_units_text(table: Table, unit: list[str], column: str) -> bool:
+    """A unit's text is the same in all its rows. A coder's comment is not, and is mostly empty."""
+    if not column:
+        return False
+    cells = table.sample[column].str.strip()
+    given = table.sample[cells != ""]
+    is_steady = not unit or column in unit or given.groupby(unit)[column].nunique().max() == 1
+    return bool(len(given) > len(cells) / 2 and is_steady)
 
 
 def is_prose(cells: "pd.Series[str]") -> bool:

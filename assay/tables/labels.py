@@ -55,7 +55,12 @@ def read_gold(table: Table, layout: GoldLayout | None = None, variables: Variabl
     frame = apply_filters(merged, variables, locate).set_axis(index)
     rows = pd.Series(cells.frame.index[merged.index], index)
     return Gold(
-        frame, resolved, layout, rows, cells.texts, cells.notes + repeats_note(len(values) - len(frame))
+        frame,
+        resolved,
+        layout,
+        rows,
+        cells.texts,
+        cells.notes + table.sheet_notes + repeats_note(len(values) - len(frame)),
     )
 
 
@@ -82,7 +87,9 @@ def read_predictions(
         index = pd.Index(rows["unit"], name="unit")
         repetitions[str(name)] = merged.loc[rows.index].set_axis(index)
         extras[str(name)] = cells.frame[others].iloc[rows.index].set_axis(index)
-    return Predictions(repetitions, extras, layout, cells.notes + repeats_note(len(values) - len(merged)))
+    return Predictions(
+        repetitions, extras, layout, cells.notes + table.sheet_notes + repeats_note(len(values) - len(merged))
+    )
 
 
 def _raw(table: Table, column: str, cells: "pd.Series[str]") -> "pd.Series[object]":

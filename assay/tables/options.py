@@ -60,6 +60,7 @@ class Layout(Input):
 class UnitsLayout(Layout):
     text: Column | None = None
     metadata: list[Column] | None = None
+    skip_empty: bool = Field(default=False, description="Leave out rows without a text, and count them.")
 
 
 class AnswersLayout(Layout):
@@ -85,6 +86,7 @@ class CodingsLayout(AnswersLayout):
     round: Column | None = None
     text: Column | None = None
     variable: Name | None = Field(default=None, description="The one variable of a wide or transposed file.")
+    sheets: list[Column] | None = Field(default=None, description="The coders' sheets, with per-coder.")
     repeats: Literal["refuse", "retest", "correction"] = Field(
         default="refuse", description="What a coder's later answer to the same unit in one round is."
     )

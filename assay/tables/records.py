@@ -15,7 +15,14 @@ from assay.tables.grid import known_names
 from assay.tables.limits import MAX_COLUMNS, MAX_JSON_DEPTH, MAX_RECORD_LENGTH, MAX_ROWS, check_limit
 from assay.tables.names import listing
 from assay.tables.options import ReadOptions
-from assay.tables.table import CHUNK_CELLS, CHUNK_CHARACTERS, Table, distinct_names, string_frame
+from assay.tables.table import (
+    CHUNK_CELLS,
+    CHUNK_CHARACTERS,
+    EmptyTableError,
+    Table,
+    distinct_names,
+    string_frame,
+)
 
 Records = Iterator[tuple[int, Any]]
 
@@ -39,7 +46,7 @@ def records_table(name: str, options: ReadOptions, records: Callable[[], Records
         if size <= _KEPT_CHARACTERS:
             kept.append(chunk)
     if not keys:
-        raise InputError(f"{name} has no rows of data.")
+        raise EmptyTableError(f"{name} has no rows of data.")
     columns = distinct_names(keys)
 
     def read() -> Iterator[pd.DataFrame]:
@@ -108,11 +115,11 @@ def _check_depth(value: object, depth: int) -> None:
             _check_depth(inner, depth + 1)
 
 
-def json_records(path: Path, options: ReadOptions, name: str) -> Records:
+def json_records(path: Path, encoding: str, name: str, syntax: str) -> Records:
     """The rows of a JSON or JSON Lines file. JSON Lines are numbered by line."""
-    with open_text(path, options.encoding or "utf-8", name) as file:
+    with open_text(path, encoding, name) as file:
         try:
-            if options.format in ("jsonl", "doccano"):
+            if syntax == "jsonl":
                 yield from _lines(file, name)
             else:
                 yield from enumerate(_document(file, name), 1)

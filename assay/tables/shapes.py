@@ -1,6 +1,7 @@
 """Guesses how a file of codings is laid out."""
 
 import re
+from contextlib import suppress
 
 from assay.codebook import Codebook, fold
 from assay.errors import InputError
@@ -9,6 +10,7 @@ from assay.tables.guessing import (
     claimed,
     given_answers,
     is_prose,
+    is_units_text,
     pick,
     pick_answers,
     pick_unit,
@@ -17,7 +19,7 @@ from assay.tables.guessing import (
     undecided,
 )
 from assay.tables.options import AnswerColumn, CodingsLayout, Shape
-from assay.tables.table import Table
+from assay.tables.table import EmptyTableError, Table
 from assay.tables.values import Variables, listed
 
 WIDE_MARK = "@"
@@ -55,6 +57,9 @@ def guess_codings(
         if layout.unit is None and not unit:
             unit = list(filter(None, [_row_names(table, taken) or text]))
         answers = _coder_columns(table, layout, variables, shape, [*unit, round_, text])
+    text = text if layout.text or is_units_text(table, unit, text) else ""
+    if shape == "per-coder" and layout.sheets is None and not several:
+        layout = layout.model_copy(update={"sheets": _sheets_with(table, unit)})
     guesses = {"shape": shape, "unit": unit, "coder": coder, "round": round_, "text": text}
     return layout.model_copy(update=guesses | {"answers": answers})
 
@@ -70,13 +75,22 @@ def _shape(table: Table, layout: CodingsLayout, variables: Variables, coder: str
         return "transposed"
     if coder:
         return "long"
-    if several or table.options.format == "doccano":
+    if several or table.answer_columns:
         return "per-coder"
-    if table.open_sheet and len(table.sheets) > 1 and has_unit:
-        last = table.open_sheet(table.sheets[-1])
-        if list(map(fold, last.columns)) == list(map(fold, table.columns)):
-            return "per-coder"
-    return "long" if has_variables or table.find(names.VALUE) else "wide"
+    has_answers = has_variables or table.find(names.VALUE)
+    if has_unit and (has_answers or not variables) and len(_sheets_with(table, table.columns)) > 1:
+        return "per-coder"
+    return "long" if has_answers else "wide"
+
+
+def _sheets_with(table: Table, columns: list[str]) -> list[str]:
+    found = []
+    for sheet in table.sheets:
+        with suppress(EmptyTableError):
+            other = table.sheet(sheet)
+            if all(map(other.lookup, columns)) and len(other.sample):
+                found.append(sheet)
+    return found
 
 
 def _row_names(table: Table, taken: list[str]) -> str:

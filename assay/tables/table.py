@@ -1,7 +1,7 @@
 """A file as rows and columns of strings, whatever its format."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -21,6 +21,10 @@ CHUNK_CHARACTERS = 8_000_000
 SAMPLE_ROWS = 5000
 
 
+class EmptyTableError(InputError):
+    """A file or sheet without rows."""
+
+
 @dataclass(frozen=True)
 class Table:
     """Its frames hold only strings, with "" for an empty cell, under the row numbers of the user's file."""
@@ -32,6 +36,7 @@ class Table:
     sheets: list[str] = field(default_factory=list)
     open_sheet: Callable[[str], "Table"] | None = None
     value_labels: dict[str, dict[str, str]] = field(default_factory=dict)
+    answer_columns: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
     def __post_init__(self) -> None:
@@ -47,7 +52,7 @@ class Table:
             if len(filled):
                 yield filled
         if not count:
-            raise InputError(f"{self.title} has no rows of data.")
+            raise EmptyTableError(f"{self.title} has no rows of data.")
 
     def frame(self) -> pd.DataFrame:
         return pd.concat(self.chunks())
@@ -62,7 +67,18 @@ class Table:
 
     @property
     def title(self) -> str:
-        return f"{self.name}, sheet “{self.options.sheet}”" if len(self.sheets) > 1 else self.name
+        return f"“{self.options.sheet}” in {self.name}" if len(self.sheets) > 1 else self.name
+
+    def sheet(self, name: str) -> "Table":
+        """Another sheet of this workbook, or another table of this zip."""
+        if self.open_sheet is None:
+            raise InputError(f"{self.name} has no sheets.")
+        return self if name == self.options.sheet else self.open_sheet(name)
+
+    @property
+    def sheet_notes(self) -> list[str]:
+        others = [sheet for sheet in self.sheets if sheet != self.options.sheet]
+        return [f"Only {self.title} was read, not {listing(others, 10)}."] * bool(others)
 
     def column(self, name: str) -> str:
         """The column's name as the file spells it."""
@@ -115,7 +131,9 @@ class Table:
         return chunk if filled.all() else chunk[filled]
 
 
-def string_frame(cells: Iterable[Sequence[str]], columns: Sequence[str], rows: Sequence[int]) -> pd.DataFrame:
+def string_frame(
+    cells: Iterable[Collection[str]], columns: Sequence[str], rows: Sequence[int]
+) -> pd.DataFrame:
     """A chunk from its cells, given a column at a time."""
     arrays = [pa.array(column, pa.large_string()) for column in cells]
     frame: pd.DataFrame = pa.table(arrays, names=list(columns)).to_pandas(use_threads=False)

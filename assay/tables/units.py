@@ -32,9 +32,15 @@ class Units:
     def __iter__(self) -> Iterator[UnitChunk]:
         table, text = self.table, self.layout.text or ""
         seen, rounded = _Seen(), RoundedIds()
-        self.count = total = 0
+        self.count = total = empty = 0
         for all_ids, rows in keyed_chunks(table, self.layout):
-            table.refuse_any(rows[text].str.strip() == "", text, "The text is empty.")
+            is_empty = rows[text].str.strip() == ""
+            if not self.layout.skip_empty:
+                table.refuse_any(
+                    is_empty, text, "The text is empty. Fill it in, or choose to skip such rows."
+                )
+            if is_empty.any():
+                all_ids, rows, empty = all_ids[~is_empty], rows[~is_empty], empty + int(is_empty.sum())
             rounded.add(all_ids)
             ids, texts = all_ids.tolist(), rows[text].tolist()
             is_new = self._first_sightings(seen, ids, texts, rows.index)
@@ -46,7 +52,9 @@ class Units:
             check_limit(self.count, MAX_UNITS, "units")
             if ids:
                 yield UnitChunk(ids, texts, rows.index.tolist(), self._metadata(rows))
-        self.notes = [*table.notes, *rounded.notes]
+        self.notes = [*table.notes, *table.sheet_notes, *rounded.notes]
+        if empty:
+            self.notes.append(f"Rows that were left out because their text is empty: {empty:,}.")
         if total > self.count:
             self.notes.append(
                 f"Rows that repeat an earlier unit and its text: {total - self.count:,}. "

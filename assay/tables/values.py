@@ -16,7 +16,7 @@ from assay.codebook import (
     Variable,
     fold,
 )
-from assay.codebook.matching import parse_number
+from assay.codebook.matching import LABEL_SEPARATOR, NO_LABELS, parse_number
 from assay.codebook.spec import MAX_CATEGORIES
 from assay.errors import InputError
 from assay.tables.names import listing
@@ -39,7 +39,7 @@ class CellReader:
 
     def __init__(self, variable: Variable) -> None:
         self._match = ValueMatcher(variable)
-        self._codes = set(variable.codes)
+        self._labels = {category.code: fold(category.label) for category in variable.categories}
         spellings = [*variable.codes, *variable.titles.values()]
         self._gaps = set() if variable.type == "text" else _GAPS - set(map(fold, spellings))
 
@@ -58,12 +58,12 @@ class CellReader:
 
     def _value(self, cell: str, label: str | None) -> object:
         variable = self._match.variable
-        if label and (not variable.is_numeric or fold(label) in (NOT_APPLICABLE, CANNOT_CODE)):
+        if label and not variable.is_numeric and fold(label) != self._labels.get(cell):
             # The label goes first: the file's 1 need not be the codebook's 1.
             with suppress(InvalidValueError):
                 if (code := self._match(label)) is not None:
                     return tuple(code) if isinstance(code, list) else code
-        if not variable.is_numeric and _code(cell) in self._codes and fold(cell) not in self._codes:
+        if not variable.is_numeric and _code(cell) in self._labels and fold(cell) not in self._labels:
             cell = _code(cell)
         value = self._match(cell)
         return tuple(value) if isinstance(value, list) else value
@@ -78,14 +78,17 @@ def resolve_variable(wanted: Wanted, sources: Iterable[tuple[Table, str, "pd.Ser
     found: dict[str, str] = {}
     labels: dict[str, str] = {}
     for table, column, cells in sources:
-        named = table.value_labels.get(column, {})
-        labels |= named
+        labels |= table.value_labels.get(column, {})
         no_category = _GAPS | {NOT_APPLICABLE, CANNOT_CODE, *map(fold, table.options.missing)}
         for cell in cells.unique().tolist():
-            if fold(cell) not in no_category and named.get(cell) not in (NOT_APPLICABLE, CANNOT_CODE):
+            if fold(cell) not in no_category:
                 found.setdefault(fold(cell), cell.strip())
+    is_set = wanted.level == "nominal" and any(LABEL_SEPARATOR in key or key == NO_LABELS for key in found)
+    if is_set := is_set and not any(LABEL_SEPARATOR in code for code in wanted.categories):
+        parts = [part.strip() for cell in found.values() for part in cell.split(LABEL_SEPARATOR)]
+        found = {fold(part): part for part in reversed(parts) if fold(part) not in ("", NO_LABELS)}
     codes = wanted.categories or _ordered(wanted, found)
-    return _variable(wanted, codes, labels)
+    return _variable(wanted, "multilabel" if is_set else wanted.level, codes, labels)
 
 
 def _ordered(hint: VariableHint, found: Mapping[str, str]) -> list[str]:
@@ -114,10 +117,10 @@ def _code(cell: str) -> str:
     return fold(cell).replace(",", ".")
 
 
-def _variable(hint: VariableHint, codes: list[str], labels: Mapping[str, str]) -> Variable:
+def _variable(hint: VariableHint, kind: str, codes: list[str], labels: Mapping[str, str]) -> Variable:
     categories = [{"code": code, "label": labels.get(code, "")[:500]} for code in codes]
     try:
-        return Variable.model_validate({"name": hint.name, "type": hint.level, "categories": categories})
+        return Variable.model_validate({"name": hint.name, "type": kind, "categories": categories})
     except ValidationError as error:
         cause = error.errors()[0]["msg"].removeprefix("Value error, ")
         raise InputError(f"The values of “{hint.name}” cannot be categories: {cause}") from None
