@@ -26,16 +26,19 @@ class Cells:
     table: Table
     units: "pd.Series[str]"
     frame: pd.DataFrame
+    answers: list[str]
     texts: dict[str, str]
     notes: list[str]
 
 
-def gather(table: Table, layout: Layout, columns: Sequence[str | None], text: str | None = None) -> Cells:
+def gather(
+    table: Table, layout: Layout, answers: list[str], others: Sequence[str | None], text: str | None = None
+) -> Cells:
     rounded = RoundedIds()
-    needed = list(dict.fromkeys(filter(None, columns)))
+    needed = list(dict.fromkeys(filter(None, [*answers, *others])))
     ids, frames = [], []
     texts: dict[str, str] = {}
-    for units, chunk in keyed_chunks(table, layout):
+    for units, chunk in keyed_chunks(table, layout, answers):
         rounded.add(units)
         ids.append(units)
         frames.append(chunk[needed])
@@ -44,7 +47,7 @@ def gather(table: Table, layout: Layout, columns: Sequence[str | None], text: st
     all_units = pd.concat(ids)
     if len(all_units) > MAX_UNITS:
         check_limit(all_units.nunique(), MAX_UNITS, "units")
-    return Cells(table, all_units, pd.concat(frames), texts, [*table.notes, *rounded.notes])
+    return Cells(table, all_units, pd.concat(frames), answers, texts, [*table.notes, *rounded.notes])
 
 
 def _add_texts(

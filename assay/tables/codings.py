@@ -6,7 +6,7 @@ from pathlib import PurePath
 
 import pandas as pd
 
-from assay.codebook import Codebook, Variable
+from assay.codebook import Codebook, Variable, fold
 from assay.errors import InputError
 from assay.tables.answers import (
     Cells,
@@ -18,7 +18,7 @@ from assay.tables.answers import (
     merge_repeats,
     repeats_note,
 )
-from assay.tables.keys import filled
+from assay.tables.keys import is_blank
 from assay.tables.limits import MAX_ID_LENGTH
 from assay.tables.names import listing
 from assay.tables.options import CodingsLayout
@@ -66,7 +66,7 @@ class Codings:
         return Codebook(variables=[item.model_copy(update={"filter": None}) for item in self.variables])
 
 
-@dataclass(frozen=True)
+@dataclass
 class _Block:
     """Rows that are each one coding. A wide file has a block for each coder, a long one is one block."""
 
@@ -107,14 +107,17 @@ def read_codings(
 def _gather(table: Table, layout: CodingsLayout) -> Cells:
     if layout.shape == "transposed":
         ignored = list(map(table.column, layout.ignore))
-        columns = [column for column in table.columns if column not in ignored]
-        return gather(table, layout.model_copy(update={"unit": []}), columns)
+        columns = [column for column in table.columns if column not in (*ignored, layout.coder)]
+        return gather(table, layout.model_copy(update={"unit": []}), columns, [layout.coder])
     answers = [answer.column for answer in layout.answers or []]
-    return gather(table, layout, [layout.coder, layout.round, *answers], layout.text)
+    return gather(table, layout, answers, [layout.coder, layout.round], layout.text)
 
 
 def _names(cells: Cells, column: str, what: str) -> "pd.Series[str]":
-    found = filled(cells.table, cells.frame, column, what)
+    found = cells.frame[column].str.strip()
+    # A row without answers, such as a unit that nobody has coded, needs no coder.
+    unnamed = cells.frame.loc[found == "", cells.answers]
+    cells.table.refuse_any(~is_blank(unnamed), column, f"{what} is empty.")
     cells.table.refuse_any(
         found.str.len() > MAX_ID_LENGTH, column, f"{what} is over {MAX_ID_LENGTH} characters."
     )
@@ -151,8 +154,7 @@ def _blocks(cells: Cells, layout: CodingsLayout, own_name: str) -> Iterator[_Blo
 
 def _transposed(cells: Cells, layout: CodingsLayout) -> Iterator[_Block]:
     coders = _names(cells, layout.coder, "The coder") if layout.coder else "coder " + cells.units
-    columns = [column for column in cells.frame.columns if column != layout.coder]
-    for place, column in enumerate(columns, 1):
+    for place, column in enumerate(cells.answers, 1):
         unit = str(place) if cells.table.options.header is False else column
         keys = pd.DataFrame({"round": "", "unit": unit, "coder": coders})
         yield _Block(cells.table, keys, {layout.variable or "value": column}, cells.frame)
@@ -161,7 +163,11 @@ def _transposed(cells: Cells, layout: CodingsLayout) -> Iterator[_Block]:
 def _stacked(blocks: list[_Block], variables: Variables) -> tuple[list[Variable], pd.DataFrame, pd.DataFrame]:
     """The keys and the values of all blocks' rows that hold an answer."""
     sources: dict[str, list[Source]] = {}
+    spellings: dict[str, str] = {}
     for block in blocks:
+        block.columns = {
+            spellings.setdefault(fold(name), name): column for name, column in block.columns.items()
+        }
         for name, column in block.columns.items():
             sources.setdefault(name, []).append((block.table, column, block.cells[column]))
     if not sources:

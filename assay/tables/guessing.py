@@ -20,7 +20,9 @@ _MOST_DRAFTED_CATEGORIES = 60
 
 def guess_units(table: Table, layout: UnitsLayout | None = None) -> UnitsLayout:
     layout = layout or UnitsLayout()
-    text = pick(table, layout.text, names.TEXT) or _longest(table)
+    text = pick(table, layout.text, names.TEXT)
+    if layout.text is None and not text:
+        text = _longest(table, pick_unit(table, layout.unit, []))
     # With the text as key where there is no id, a second file never clashes with the first.
     unit = required_unit(table, layout.unit, [text], text)
     if layout.metadata is not None:
@@ -31,6 +33,8 @@ def guess_units(table: Table, layout: UnitsLayout | None = None) -> UnitsLayout:
             # In a file of codings, what differs between a unit's rows is somebody's answer.
             varies = table.sample.groupby(unit)[metadata].nunique().max() > 1
             metadata = [column for column in metadata if not varies[column]]
+        if table.answer_columns:
+            metadata = [column for column in metadata if column not in (*table.answer_columns, "coder")]
     return layout.model_copy(update={"unit": unit, "text": text, "metadata": metadata})
 
 
@@ -156,5 +160,6 @@ def _could_be_variable(cells: "pd.Series[str]") -> bool:
     return 0 < len(distinct) <= _MOST_DRAFTED_CATEGORIES and not is_prose(cells)
 
 
-def _longest(table: Table) -> str:
-    return max(table.columns, key=lambda column: table.sample[column].str.len().mean())
+def _longest(table: Table, key: list[str]) -> str:
+    free = [column for column in table.columns if column not in key]
+    return max(free or key, key=lambda column: table.sample[column].str.len().mean())

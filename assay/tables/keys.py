@@ -24,12 +24,18 @@ def text_key(text: str) -> str:
     return f"{text[:60]}… {hashlib.sha256(text.encode()).hexdigest()[:24]}"
 
 
-def keyed_chunks(table: Table, layout: Layout) -> Iterator[tuple["pd.Series[str]", pd.DataFrame]]:
+def keyed_chunks(
+    table: Table, layout: Layout, answers: Sequence[str] = ()
+) -> Iterator[tuple["pd.Series[str]", pd.DataFrame]]:
     """The rows that the layout selects, with their units' ids."""
     key = [table.column(name) for name in layout.unit or []]
     count = 0
     for whole in table.chunks():
-        if (chunk := selected(table, layout, whole)).empty:
+        chunk = selected(table, layout, whole)
+        if key and answers and (chunk[key[0]] == "").any():
+            # Coding sheets have the coder's name filled in below their last unit.
+            chunk = chunk[~is_blank(chunk[list(dict.fromkeys([*key, *answers]))])]
+        if chunk.empty:
             continue
         if key:
             yield unit_ids(table, chunk, key), chunk
@@ -54,7 +60,7 @@ def selected(table: Table, layout: Layout, chunk: pd.DataFrame) -> pd.DataFrame:
 
 
 def unit_ids(table: Table, chunk: pd.DataFrame, key: Sequence[str]) -> "pd.Series[str]":
-    parts = [filled(table, chunk, column, "The unit's id") for column in key]
+    parts = [_filled(table, chunk, column) for column in key]
     if len(parts) > 1:
         # Escaped, so that ("a|b", "c") and ("a", "b|c") stay two units.
         parts = [part.str.replace("\\", "\\\\").str.replace("|", "\\|") for part in parts]
@@ -63,9 +69,16 @@ def unit_ids(table: Table, chunk: pd.DataFrame, key: Sequence[str]) -> "pd.Serie
     return ids.mask(is_text, ids[is_text].map(text_key)) if is_text.any() else ids
 
 
-def filled(table: Table, chunk: pd.DataFrame, column: str, what: str) -> "pd.Series[str]":
+def is_blank(rows: pd.DataFrame) -> "pd.Series[bool]":
+    blank = pd.Series(True, rows.index)
+    for _, cells in rows.items():
+        blank &= cells.str.strip() == ""
+    return blank
+
+
+def _filled(table: Table, chunk: pd.DataFrame, column: str) -> "pd.Series[str]":
     cells = chunk[column].str.strip()
-    table.refuse_any(cells == "", column, f"{what} is empty.")
+    table.refuse_any(cells == "", column, "The unit's id is empty.")
     return cells
 
 

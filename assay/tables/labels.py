@@ -44,7 +44,7 @@ class Predictions:
 def read_gold(table: Table, layout: GoldLayout | None = None, variables: Variables = None) -> Gold:
     layout = guess_gold(table, layout, variables)
     columns = _columns(layout)
-    cells = gather(table, layout, list(columns.values()), layout.text)
+    cells = gather(table, layout, list(columns.values()), [], layout.text)
     sources = {name: [(table, column, cells.frame[column])] for name, column in columns.items()}
     resolved, matched = match_sources(sources, variables)
     values = pd.DataFrame({name: found[0] for name, found in matched.items()}).reset_index(drop=True)
@@ -73,7 +73,7 @@ def read_predictions(
     others = [
         column for column in table.columns if column not in taken and not is_prose(table.sample[column])
     ]
-    cells = gather(table, layout, [*columns.values(), layout.repetition, *others])
+    cells = gather(table, layout, list(columns.values()), [layout.repetition, *others])
     values = pd.DataFrame(
         {name: _raw(table, column, cells.frame[column]) for name, column in columns.items()}
     )

@@ -47,12 +47,12 @@ class _Unpacked:
                 check=False,
             )
         if done.returncode == unpack.UNREADABLE:
-            cause = done.stderr.decode(errors="replace").strip()[-200:].rstrip(".")
+            cause = done.stderr.decode(errors="replace").strip().rpartition("\n")[2][:200].rstrip(".")
             raise InputError(f"{name} cannot be read as {_KINDS[options.format or '']}: {cause}.")
         if done.returncode:
             raise InputError(
-                f"{name} is damaged, or unpacks to far more than its size. A stray cell far outside the table "
-                "can cause that. Save the table as CSV."
+                f"{name} is damaged, or unpacks to far more than its size. A stray cell far outside the "
+                "table can cause that. Save the table as CSV."
             )
         self.facts: dict[str, Any] = next(self._parts())
 

@@ -60,7 +60,6 @@ class Layout(Input):
 class UnitsLayout(Layout):
     text: Column | None = None
     metadata: list[Column] | None = None
-    skip_empty: bool = Field(default=False, description="Leave out rows without a text, and count them.")
 
 
 class AnswersLayout(Layout):

@@ -37,7 +37,8 @@ def guess_codings(
     shape = layout.shape or _shape(table, layout, variables, coder, several)
     if shape == "transposed":
         if layout.coder is None and not coder:
-            coder = _row_names(table, taken)
+            # Units have no column here, so one that is named for them can only name the rows.
+            coder = table.column(layout.unit[0]) if layout.unit else _row_names(table, taken)
         return layout.model_copy(
             update={"shape": shape, "coder": coder, "variable": _only_variable(layout, variables)}
         )
@@ -70,8 +71,8 @@ def _shape(table: Table, layout: CodingsLayout, variables: Variables, coder: str
     has_unit = bool(pick_unit(table, layout.unit, [coder]) or table.find(names.TEXT))
     has_variables = any(table.lookup(variable.name) for variable in listed(variables))
     headings = [column for column in table.columns[1:] if column != coder]
-    is_flat = len(table.sample) < len(headings) + 1 and all(map(_UNIT_HEADING.fullmatch, headings))
-    if is_flat and not has_unit:
+    is_flat = bool(coder) or len(table.sample) <= len(headings)
+    if is_flat and headings and all(map(_UNIT_HEADING.fullmatch, headings)) and not has_unit:
         return "transposed"
     if coder:
         return "long"
@@ -102,9 +103,12 @@ def _row_names(table: Table, taken: list[str]) -> str:
     if table.options.header and first == "column 1":
         return first
     elsewhere = {cell.strip() for cell in table.sample[others].to_numpy().ravel()}
+    if table.options.header and names.bare(first) in names.KNOWN:
+        return first
     is_count = len(cells) > 4 and cells.tolist() == [str(row) for row in range(1, len(cells) + 1)]
     are_words = not cells.str.fullmatch(r"[\d.,+-]+|NA").any()
-    return first if (is_count or are_words) and cells.isin(elsewhere).mean() < 0.5 else ""
+    others_repeat = len(cells) >= 8 and len(elsewhere) <= len(cells) / 2
+    return first if (is_count or are_words or others_repeat) and cells.isin(elsewhere).mean() < 0.5 else ""
 
 
 def _only_variable(layout: CodingsLayout, variables: Variables) -> str:

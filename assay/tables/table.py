@@ -90,6 +90,8 @@ class Table:
 
     def lookup(self, name: str) -> str | None:
         alike = self._folded.get(fold(name), [])
+        if self.options.header is False and f"column {name.strip()}" in self.columns:
+            return f"column {name.strip()}"
         if name in alike:
             return name
         if len(alike) > 1:

@@ -40,6 +40,9 @@ def tool_table(name: str, options: ReadOptions, records: Callable[[], Records]) 
                 raise InputError(f"{name}, row {number}: It is not as {options.format} exports it.") from None
 
     table = records_table(name, options, rows)
+    if export.fields & export.answers.keys():
+        # Read again, now that all questions' names are known.
+        table = records_table(name, options, rows)
     notes = []
     if export.unread:
         notes.append(f"Labels on parts of a text were not read: {listing(sorted(export.unread))}.")
@@ -51,6 +54,7 @@ def tool_table(name: str, options: ReadOptions, records: Callable[[], Records]) 
 class _Export:
     def __init__(self) -> None:
         self.answers: dict[str, None] = {}
+        self.fields: set[str] = set()
         self.unread: set[str] = set()
         self.has_skips = False
 
@@ -62,17 +66,18 @@ class _Export:
         self.has_skips |= len(annotations) < len(task["annotations"])
         # An id among the task's own data is the user's, and is guessed first.
         unit = {**task["data"], "task_id": task.get("id")}
+        self.fields.update(unit)
         for annotation in sorted(annotations, key=lambda item: item.get("created_at") or ""):
             user = annotation.get("completed_by")
             coder = (user.get("email") or user["id"]) if isinstance(user, dict) else user
             answers = self._results(annotation.get("result") or [])
-            # A field of the task that shares a question's name must not pass for an answer.
-            yield {**self._apart(unit, answers), "coder": coder, **answers}
+            yield {**self._apart(unit), "coder": coder, **answers}
         if not annotations:
-            yield unit
+            yield self._apart(unit)
 
-    def _apart(self, unit: Record, answers: Record) -> Record:
-        taken = {*answers, *self.answers, "coder"}
+    def _apart(self, unit: Record) -> Record:
+        """A field of the task that shares a question's name must not pass for an answer."""
+        taken = {*self.answers, "coder"}
         return {f"data.{key}" if key in taken else key: value for key, value in unit.items()}
 
     def _results(self, results: list[Record]) -> Record:

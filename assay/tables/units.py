@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 import pandas as pd
@@ -15,6 +16,8 @@ from assay.tables.table import Table
 
 @dataclass(frozen=True)
 class UnitChunk:
+    """A text is "" where its cell is empty or the file has none."""
+
     ids: list[str]
     texts: list[str]
     rows: list[int]
@@ -30,31 +33,22 @@ class Units:
         self.notes: list[str] = []
 
     def __iter__(self) -> Iterator[UnitChunk]:
-        table, text = self.table, self.layout.text or ""
+        table, text = self.table, self.layout.text
         seen, rounded = _Seen(), RoundedIds()
-        self.count = total = empty = 0
+        self.count = total = 0
         for all_ids, rows in keyed_chunks(table, self.layout):
-            is_empty = rows[text].str.strip() == ""
-            if not self.layout.skip_empty:
-                table.refuse_any(
-                    is_empty, text, "The text is empty. Fill it in, or choose to skip such rows."
-                )
-            if is_empty.any():
-                all_ids, rows, empty = all_ids[~is_empty], rows[~is_empty], empty + int(is_empty.sum())
             rounded.add(all_ids)
-            ids, texts = all_ids.tolist(), rows[text].tolist()
+            ids, texts = all_ids.tolist(), rows[text].tolist() if text else [""] * len(rows)
             is_new = self._first_sightings(seen, ids, texts, rows.index)
             total += len(rows)
             if not is_new.all():
                 rows = rows[is_new]
-                ids, texts = all_ids[is_new].tolist(), rows[text].tolist()
+                ids, texts = list(compress(ids, is_new)), list(compress(texts, is_new))
             self.count += len(ids)
             check_limit(self.count, MAX_UNITS, "units")
             if ids:
                 yield UnitChunk(ids, texts, rows.index.tolist(), self._metadata(rows))
         self.notes = [*table.notes, *table.sheet_notes, *rounded.notes]
-        if empty:
-            self.notes.append(f"Rows that were left out because their text is empty: {empty:,}.")
         if total > self.count:
             self.notes.append(
                 f"Rows that repeat an earlier unit and its text: {total - self.count:,}. "

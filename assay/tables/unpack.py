@@ -30,7 +30,7 @@ def workbook(path: str, wanted: str | None) -> Unpacked:
         raise CalamineError("it has no sheet")
     for name in names:
         if wanted is None or name.strip().casefold() == wanted.strip().casefold():
-            sheet = book.get_sheet_by_name(name)
+            sheet = book.get_sheet_by_name(name, load_merged_cells=False)
             if sheet.start is not None:
                 return {"sheets": names, "sheet": name}, _with_errors(sheet.iter_rows(preserve_errors=True))
             if wanted is not None:
@@ -80,7 +80,7 @@ def main(job: dict[str, Any]) -> None:
         raise
     except Exception as error:
         print(error, file=sys.stderr)
-        sys.exit(UNREADABLE)
+        sys.exit(1 if "limit exceeded" in str(error) else UNREADABLE)
 
 
 if __name__ == "__main__":

@@ -101,7 +101,8 @@ def test_each_saving_gives_the_clean_table(opened, saving):
 
 
 @pytest.mark.parametrize(
-    "texts", [["one, two", "three, four", "five, six"], ["a;b", "plain"], ['"Stop" he said', "x"], ["'=1", "x"]]
+    "texts",
+    [["one, two", "three, four", "five, six"], ["a;b", "plain"], ['"Stop" he said', "x"], ["'=1", "x"]],
 )
 def test_one_column_is_not_split_or_altered(opened, texts):
     assert opened("\n".join(["text", *texts])).frame()["text"].tolist() == texts
@@ -169,7 +170,10 @@ def test_a_workbook_has_sheets_typed_cells_and_its_own_row_numbers(opened):
     content = workbook({"Empty": [], "Texts": rows, "More": [["id"], ["x"]]}, top=2)
     table = opened(content, "a.xlsx")
     assert (table.sheets, table.options.sheet) == (["Empty", "Texts", "More"], "Texts")
-    assert table.frame().T.to_dict("list") == {5: ["7", "2020-01-02", "0.5"], 6: ["1.234567890123457e+18", "", "2"]}
+    assert table.frame().T.to_dict("list") == {
+        5: ["7", "2020-01-02", "0.5"],
+        6: ["1.234567890123457e+18", "", "2"],
+    }
     assert opened(content, sheet="more").frame()["id"].tolist() == ["x"]
     with pytest.raises(InputError, match="Its sheets are: Empty, Texts, More"):
         opened(content, sheet="Other")
@@ -183,7 +187,9 @@ def test_a_sheet_or_file_for_each_coder(opened):
     assert codings.notes == ["Sheets that were not read: Help."]
     files = {"ann.csv": "id,tone\n1,a\n", "bo.csv": "ID;Tone\n1;b\n"}
     assert read_codings(opened(zipped(files))).frame["tone"].to_dict() == expected
-    assert read_codings([opened(text, name) for name, text in files.items()]).frame["tone"].to_dict() == expected
+    assert (
+        read_codings([opened(text, name) for name, text in files.items()]).frame["tone"].to_dict() == expected
+    )
 
 
 @pytest.mark.parametrize("suffix", ["sav", "dta"])
@@ -191,11 +197,15 @@ def test_value_labels_outrank_the_files_codes(opened, tmp_path, suffix):
     frame = pd.DataFrame({"id": [1.0, 2.0, 3.0], "tone": [1, 2, 9 if suffix == "sav" else None]})
     labels = {"tone": {1: "Negative", 2: "Positive"}}
     if suffix == "sav":
-        pyreadstat.write_sav(frame, tmp_path / "a", variable_value_labels=labels, missing_ranges={"tone": [9]})
+        pyreadstat.write_sav(
+            frame, tmp_path / "a", variable_value_labels=labels, missing_ranges={"tone": [9]}
+        )
     else:
         pyreadstat.write_dta(frame, tmp_path / "a", variable_value_labels=labels)
     table = opened((tmp_path / "a").read_bytes(), f"a.{suffix}")
-    tone = Variable(name="tone", categories=[{"code": "0", "label": "negative"}, {"code": "1", "label": "positive"}])
+    tone = Variable(
+        name="tone", categories=[{"code": "0", "label": "negative"}, {"code": "1", "label": "positive"}]
+    )
     assert read_gold(table, variables=[tone]).frame["tone"].to_dict() == {"1": "0", "2": "1", "3": None}
     assert read_gold(table).variables[0].titles == {"1": "Negative", "2": "Positive"}
 
@@ -203,7 +213,11 @@ def test_value_labels_outrank_the_files_codes(opened, tmp_path, suffix):
 def test_a_zip_of_texts(opened):
     files = {"x/007.txt": "Café\n".encode("cp1252"), "y/7.txt": "Café".encode("utf-8-sig"), "x/a.png": "?"}
     table = opened(zipped(files), "a.zip")
-    assert table.frame().to_dict("list") == {"id": ["007", "7"], "text": ["Café\n", "Café"], "folder": ["x", "y"]}
+    assert table.frame().to_dict("list") == {
+        "id": ["007", "7"],
+        "text": ["Café\n", "Café"],
+        "folder": ["x", "y"],
+    }
     assert "x/a.png" in table.notes[0]
 
 
@@ -219,11 +233,17 @@ def test_label_studio_keeps_who_coded_what(opened):
     tasks = [
         {"id": 50, "data": {"id": "u0", "text": "None", "topic": "a"}, "annotations": []},
         {"id": 51, "data": {"id": "u1", "text": "One", "topic": "z"}, "annotations": done},
-        {"id": 52, "data": {"id": "u2", "text": "Two"}, "annotations": [annotation(1, "a", was_cancelled=True)]},
+        {
+            "id": 52,
+            "data": {"id": "u2", "text": "Two"},
+            "annotations": [annotation(1, "a", was_cancelled=True)],
+        },
     ]
     table = opened(json.dumps(tasks), "export.json")
     codings = read_codings(table)
-    assert codings.frame.to_dict() == {"topic": {("u1", "1"): ("a", "b"), ("u1", "coder-2@example.org"): ("a",)}}
+    assert codings.frame.to_dict() == {
+        "topic": {("u1", "1"): ("a", "b"), ("u1", "coder-2@example.org"): ("a",)}
+    }
     assert "names" in codings.notes[0]
     units = read_units(table)
     assert [chunk.texts for chunk in units] == [["None", "One", "Two"]]
@@ -231,8 +251,12 @@ def test_label_studio_keeps_who_coded_what(opened):
 
 
 def test_label_studios_minimal_export(opened):
-    rows = [{"id": 1, "text": "A", "annotator": n, "annotation_id": n, "stars": [{"rating": n}]} for n in (1, 2)]
-    assert read_codings(opened(json.dumps(rows), "a.json")).frame.to_dict() == {"stars": {("1", "1"): "1", ("1", "2"): "2"}}
+    rows = [
+        {"id": 1, "text": "A", "annotator": n, "annotation_id": n, "stars": [{"rating": n}]} for n in (1, 2)
+    ]
+    assert read_codings(opened(json.dumps(rows), "a.json")).frame.to_dict() == {
+        "stars": {("1", "1"): "1", ("1", "2"): "2"}
+    }
 
 
 def test_doccano_keeps_who_coded_what(opened):
@@ -280,7 +304,9 @@ def test_damaged_files_are_read_or_refused_and_never_crash(opened):
         read_gold,
         read_predictions,
         read_codings,
-        lambda table: read_codings(table, CodingsLayout(shape=chance.choice(["wide", "transposed", "recal"]))),
+        lambda table: read_codings(
+            table, CodingsLayout(shape=chance.choice(["wide", "transposed", "recal"]))
+        ),
     ]
     read = 0
     for _ in range(250):

@@ -17,7 +17,20 @@ from assay.tables.opening import open_table
 from assay.tables.writing import export_format, stream_table, write_table
 
 FORMATS = ["csv", "xlsx", "jsonl", "sav", "parquet"]
-AWKWARD = ["007", "NA", "0", "=1+1", "-1", "'=x", MARK + "=x", MARK, 'a "b", c;\r\nd', " é😀", "_x000D_", "1E5"]
+AWKWARD = [
+    "007",
+    "NA",
+    "0",
+    "=1+1",
+    "-1",
+    "'=x",
+    MARK + "=x",
+    MARK,
+    'a "b", c;\r\nd',
+    " é😀",
+    "_x000D_",
+    "1E5",
+]
 TEXTS = st.sampled_from(AWKWARD) | st.text(st.characters(codec="utf-8", exclude_characters="\0"), max_size=12)
 CODEBOOK = Codebook.model_validate(
     {
@@ -60,7 +73,9 @@ def test_codings_survive_with_the_three_kinds_of_missing_apart(tmp_path, kind):
             "size": [-99.0, 0.125, 1e20, *states],
             "topics": [("a,b", "c"), (), ("a,b",), *states],
         },
-        pd.MultiIndex.from_product([["007", "7", "1234567890123456789"], ["a", "b"]], names=["unit", "coder"]),
+        pd.MultiIndex.from_product(
+            [["007", "7", "1234567890123456789"], ["a", "b"]], names=["unit", "coder"]
+        ),
         dtype=object,
     )
     path = saved(tmp_path, [frame[:2], frame[2:]], kind, CODEBOOK.variables)
