@@ -1,38 +1,46 @@
-"""Krippendorff's alpha between a model and gold, by the engine that serves the coders."""
+"""Kappa and alpha between a model and gold, by the engine that serves the coders."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from assay.figures import Estimate
 from assay.reliability import ratings
 from assay.reliability.alpha import alpha_of
-from assay.reliability.distances import Scale
-from assay.scoring.categories import classes
+from assay.reliability.cohen import cohen_kappa
+from assay.reliability.distances import Nominal, Scale
+from assay.scoring.categories import classes, counted_as
 from assay.scoring.design import Integers, Mask, Resampler, bounded
 from assay.scoring.match import Pairs
 from assay.scoring.reading import INAPPLICABLE, Column
 
 
-def model_alpha(pairs: Pairs, masks: Sequence[Mask], resampler: Resampler) -> Estimate:
-    """The mean over repetitions, of the value and of each bound.
-
-    No answer disagrees with every answer. Agreeing that a variable is not applicable does not count.
-    """
-    design, found = resampler.design, []
+def agreement(pairs: Pairs, masks: Sequence[Mask], resampler: Resampler) -> dict[str, Estimate]:
+    """No answer disagrees with every answer. Agreeing that a variable is not applicable does not count."""
+    design, gold = resampler.design, pairs.gold.answers
+    alphas: list[Estimate] = []
+    kappas: list[Estimate] = []
     for column, among in zip(pairs.predicted, masks, strict=True):
-        rows = np.flatnonzero(
-            among & ((pairs.gold.answers != INAPPLICABLE) | (column.answers != INAPPLICABLE))
-        )
-        scale, values = _on_scale(pairs, pairs.gold.take(rows), column.take(rows))
+        rows = np.flatnonzero(among & ((gold != INAPPLICABLE) | (column.answers != INAPPLICABLE)))
+        counted = replace(column, answers=counted_as(pairs.vocabulary, gold, column.answers))
+        scale, values = _on_scale(pairs, pairs.gold.take(rows), counted.take(rows))
         sampling = ratings.Design(
             design.weights[rows] if design.is_weighted else None,
             None if design.clusters is None else design.clusters[rows],
             resampler.seed,
             resampler.draws,
         )
-        found.append(alpha_of(ratings.Ratings.of_two(values[0], values[1], scale, sampling).paired()))
-    defined = [(each.value, each.low, each.high) for each in found if each.value is not None]
+        paired = ratings.Ratings.of_two(values[0], values[1], scale, sampling).paired()
+        alphas.append(alpha_of(paired))
+        if pairs.variable.type in ("binary", "nominal", "ordinal"):
+            kappas.append(cohen_kappa(paired, Nominal()))
+    return {name: _mean(found) for name, found in (("alpha", alphas), ("kappa", kappas)) if found}
+
+
+def _mean(repetitions: list[Estimate]) -> Estimate:
+    """Of the values and of each bound, which makes the interval a little too wide."""
+    defined = [(each.value, each.low, each.high) for each in repetitions if each.value is not None]
     if not defined:
         return Estimate.undefined("There is no variation between the answers that could be compared.")
     return bounded(*np.array(defined, dtype=float).mean(axis=0))

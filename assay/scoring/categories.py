@@ -111,7 +111,7 @@ def category_draws(
     figures = {name: rates[:, :count] for name, rates in (observed + prior.per_class()).rates().items()}
     figures |= {"accuracy": ratio(right, right + wrong)} | averages(overall, occurring, count)
     if vocabulary.variable.type != "multilabel":
-        figures |= {"balanced_accuracy": figures["macro_recall"]} | _beyond_chance(overall)
+        figures |= {"balanced_accuracy": figures["macro_recall"], "mcc": _matthews(overall)}
     return figures
 
 
@@ -164,17 +164,13 @@ def averages(margins: Margins, occurring: Integers, count: int) -> Draws:
     return figures
 
 
-def _beyond_chance(margins: Margins) -> Draws:
-    """Cohen's kappa and the Matthews correlation (Gorodkin's form) scale the same excess agreement."""
+def _matthews(margins: Margins) -> Floats:
+    """In Gorodkin's form, for any number of classes."""
     total = margins.gold.sum(axis=1, keepdims=True)
     gold, predicted = margins.gold / total, margins.predicted / total
-    chance = (gold * predicted).sum(axis=1)
-    excess = (margins.hits / total).sum(axis=1) - chance
+    excess = (margins.hits / total - gold * predicted).sum(axis=1)
     spreads = [np.round(1 - (shares**2).sum(axis=1), 14) for shares in (gold, predicted)]
-    return {
-        "kappa": ratio(excess, np.round(1 - chance, 14)),
-        "mcc": np.clip(ratio(excess, np.sqrt(spreads[0] * spreads[1])), -1, 1),
-    }
+    return np.clip(ratio(excess, np.sqrt(spreads[0] * spreads[1])), -1, 1)
 
 
 def confusion(pairs: Pairs, among: Mask, design: Design) -> Confusion | None:

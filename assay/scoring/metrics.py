@@ -7,7 +7,7 @@ import numpy as np
 
 from assay.codebook import Variable
 from assay.figures import Estimate
-from assay.scoring.agreement import model_alpha
+from assay.scoring.agreement import agreement
 from assay.scoring.categories import Draws, category_draws, classes, places
 from assay.scoring.design import Design, Floats, Mask, Resampler, from_draws, mean_defined
 from assay.scoring.match import Pairs
@@ -21,7 +21,6 @@ _UNDEFINED = {
     "recall": "No gold unit is in this category.",
     "f1": "Neither the gold set nor the model has this category.",
     "micro_precision": "The model gave no category.",
-    "kappa": "Gold and model give one and the same answer throughout.",
     "mcc": "Gold or model gives one answer throughout.",
 }
 
@@ -76,7 +75,7 @@ def measure(pairs: Pairs, among: Mask, resampler: Resampler, *, answered_only: b
         paired = np.logical_or.reduce([column.answers >= 0 for column in pairs.predicted])
         means = mean_over_repetitions(scale_repetitions(pairs, among, resampler.design))
         figures |= scale_estimates(means, among & paired & (pairs.gold.answers >= 0), resampler.design)
-    return Metrics(units=used.sum(), alpha=model_alpha(pairs, masks, resampler), **figures)
+    return Metrics(units=used.sum(), **agreement(pairs, masks, resampler), **figures)
 
 
 def _category_estimates(pairs: Pairs, used: Mask, draws: Draws) -> dict[str, Any]:
