@@ -10,7 +10,7 @@ from assay.reliability import ratings
 from assay.reliability.alpha import alpha_of
 from assay.reliability.cohen import cohen_kappa
 from assay.reliability.distances import Nominal, Scale
-from assay.scoring.categories import classes, counted_as
+from assay.scoring.categories import classes, counted_as, places
 from assay.scoring.design import Integers, Mask, Resampler, bounded
 from assay.scoring.match import Pairs
 from assay.scoring.reading import INAPPLICABLE, Column
@@ -31,10 +31,13 @@ def agreement(pairs: Pairs, masks: Sequence[Mask], resampler: Resampler) -> dict
             resampler.seed,
             resampler.draws,
         )
-        paired = ratings.Ratings.of_two(values[0], values[1], scale, sampling).paired()
-        alphas.append(alpha_of(paired))
+        alphas.append(alpha_of(ratings.Ratings.of_two(values[0], values[1], scale, sampling).paired()))
         if pairs.variable.type in ("binary", "nominal", "ordinal"):
-            kappas.append(cohen_kappa(paired, Nominal()))
+            truth, given = (places(pairs.vocabulary, each[rows]) for each in (gold, counted.answers))
+            scale = Scale.of_categories("nominal", len(pairs.variable.codes) + 2)
+            kappas.append(
+                cohen_kappa(ratings.Ratings.of_two(truth, given, scale, sampling).paired(), Nominal())
+            )
     return {name: _mean(found) for name, found in (("alpha", alphas), ("kappa", kappas)) if found}
 
 
