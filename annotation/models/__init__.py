@@ -3,7 +3,7 @@
 from annotation.models.accounts import ApiToken, Link
 from annotation.models.codebooks import CodebookDraft, CodebookVersion
 from annotation.models.codings import Assignment, Coding
-from annotation.models.corpus import Sample, SampleUnit, Unit
+from annotation.models.corpus import Sample, SampleBalance, SampleFrame, SampleUnit, Unit
 from annotation.models.imports import Import, Imported
 from annotation.models.members import Event, Member, Role
 from annotation.models.projects import Project
@@ -27,6 +27,8 @@ __all__ = [
     "Round",
     "RoundCoder",
     "Sample",
+    "SampleBalance",
+    "SampleFrame",
     "SampleUnit",
     "StoredFigures",
     "Unit",

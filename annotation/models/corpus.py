@@ -6,7 +6,7 @@ from annotation.models.projects import Project
 
 
 class Unit(Imported):
-    # The unique constraint's index starts with the project.
+    # Both indexes below start with the project.
     project = models.ForeignKey(Project, models.CASCADE, related_name="units", db_index=False)
     # The user's own id. Primary keys never leave the server in its place.
     key = models.TextField()
@@ -16,6 +16,7 @@ class Unit(Imported):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["project", "key"], name="unit_key_once")]
+        indexes = [models.Index(fields=["project", "id"], name="corpus_order")]
 
 
 class Sample(Imported):
@@ -37,7 +38,10 @@ class Sample(Imported):
     # Units with a higher primary key came later, and are outside the frame.
     frame_last_unit = models.BigIntegerField()
     enlarges = models.ForeignKey("self", models.RESTRICT, null=True, related_name="enlargements")
+    for_training = models.BooleanField(default=False)
     created_at = models.DateTimeField(auto_now_add=True)
+
+    guards = [Guard("UPDATE OF design, seed, size, frame_size", "A drawn sample does not change.")]
 
     @property
     def is_random(self) -> bool:
@@ -55,3 +59,17 @@ class SampleUnit(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["sample", "unit"], name="sample_unit_once")]
+
+
+class SampleFrame(models.Model):
+    """What a random sample was drawn from: a packed `assay.sampling.frame.Frame`."""
+
+    sample = models.OneToOneField(Sample, models.CASCADE, related_name="frame")
+    packed = models.BinaryField()
+
+
+class SampleBalance(models.Model):
+    """A stored `Balance`. It takes a pass over the whole corpus, so a job computes it once."""
+
+    sample = models.OneToOneField(Sample, models.CASCADE, related_name="+")
+    figures = models.JSONField()

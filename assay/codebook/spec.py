@@ -126,6 +126,13 @@ class Codebook(Explained):
     def scored(self) -> list[Variable]:
         return [variable for variable in self.variables if variable.is_scored]
 
+    @property
+    def example_units(self) -> set[str]:
+        """The ids of units whose answers the codebook gives away, to coders and to a model's prompt."""
+        categories = [category for variable in self.variables for category in variable.categories]
+        holders: list[Explained] = [self, *self.variables, *categories]
+        return {example.unit for holder in holders for example in holder.examples if example.unit}
+
     @model_validator(mode="after")
     def _check(self) -> Self:
         _refuse_repeats((variable.name for variable in self.variables), "The codebook has the variable")

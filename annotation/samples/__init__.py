@@ -1,0 +1,1 @@
+"""Samples of a project's corpus."""
