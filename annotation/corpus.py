@@ -67,4 +67,5 @@ def _containing(units: QuerySet[Unit], word: str) -> QuerySet[Unit]:
 class _Glob(Lookup):  # type: ignore[type-arg]
     def as_sql(self, compiler: Any, connection: Any) -> tuple[str, Any]:
         text, text_params = self.process_lhs(compiler, connection)
-        return f"{text} GLOB %s", (*text_params, self.rhs)
+        pattern, pattern_params = self.process_rhs(compiler, connection)
+        return f"{text} GLOB {pattern}", (*text_params, *pattern_params)

@@ -413,6 +413,7 @@ class Migration(migrations.Migration):
                 ("size", models.PositiveIntegerField()),
                 ("frame_size", models.PositiveIntegerField()),
                 ("frame_last_unit", models.BigIntegerField()),
+                ("for_training", models.BooleanField(default=False)),
                 ("created_at", models.DateTimeField(auto_now_add=True)),
                 (
                     "enlarges",
@@ -451,6 +452,44 @@ class Migration(migrations.Migration):
             field=models.ForeignKey(
                 on_delete=django.db.models.deletion.RESTRICT, related_name="rounds", to="annotation.sample"
             ),
+        ),
+        migrations.CreateModel(
+            name="SampleBalance",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("figures", models.JSONField()),
+                (
+                    "sample",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="annotation.sample"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="SampleFrame",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("packed", models.BinaryField()),
+                (
+                    "sample",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="frame",
+                        to="annotation.sample",
+                    ),
+                ),
+            ],
         ),
         migrations.CreateModel(
             name="StoredFigures",
@@ -710,6 +749,10 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="storedfigures",
             constraint=models.UniqueConstraint(fields=("round", "variable"), name="stored_figures_once"),
+        ),
+        migrations.AddIndex(
+            model_name="unit",
+            index=models.Index(fields=["project", "id"], name="corpus_order"),
         ),
         migrations.AddConstraint(
             model_name="unit",
