@@ -6,13 +6,13 @@ from django.db.models import Q
 
 from annotation.guards import Guard
 from annotation.models import CodebookVersion, Imported, Member, Project, Round, Unit
-from assay.codebook import Variable
+from assay.codebook import Answers, Variable
 from assay.errors import InputError
 from assay.gold.fitness import Fitness, Sampling, assess_fitness
 from assay.gold.outcomes import Outcome
 from assay.gold.rules import VariableSummary
 from assay.scoring.options import Target
-from assay_jobs.models import Job
+from assay_jobs.models import Job, Status
 from evaluation.gold.records import Evidence
 
 _UNCHANGING = "A frozen gold set does not change."
@@ -97,6 +97,19 @@ class GoldSet(Imported):
     def is_sealed(self) -> bool:
         """Whether scores on the test part must stay hidden."""
         return self.test_share is not None and self.revealed_at is None
+
+    @property
+    def is_busy(self) -> bool:
+        return self.job is not None and self.job.status in (Status.QUEUED, Status.RUNNING)
+
+    @property
+    def is_behind(self) -> bool:
+        """Whether its rounds may hold votes that came after the last count."""
+        return self.rounds.filter(Q(closed_at=None) | Q(closed_at__gte=self.counted_at)).exists()
+
+    @property
+    def undecided_units(self) -> int:
+        return self.units.filter(undecided=True).count()
 
     @property
     def versions(self) -> models.QuerySet["GoldSet"]:
@@ -188,6 +201,11 @@ class GoldUnit(models.Model):
     @property
     def outcomes(self) -> dict[str, Outcome]:
         return {name: Outcome(*pair) for name, pair in self.outcome_data.items()}
+
+    @property
+    def nameless_votes(self) -> list[Answers]:
+        """Sorted by answer, so that a column is not the same coder from unit to unit."""
+        return sorted(self.votes.values(), key=repr)
 
 
 class Adjudication(models.Model):

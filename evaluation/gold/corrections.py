@@ -1,0 +1,65 @@
+"""A new version of a frozen gold set, and how it differs from the one before."""
+
+from django.utils import timezone
+from pydantic_core import from_json
+
+from annotation.bulk import fetch_rows, insert_rows
+from assay.codebook import Answer
+from assay.errors import InputError
+from assay.figures import Figures
+from evaluation.gold.rows import COLUMNS, clear_units
+from evaluation.models import Adjudication, GoldSet, GoldUnit
+
+
+class LabelChange(Figures):
+    unit: str
+    variable: str
+    before: Answer | None
+    after: Answer | None
+    reason: str
+
+
+def copy_corrected(draft: GoldSet) -> None:
+    old = corrected_by(draft)
+    clear_units(draft)
+    draft.adjudications.all().delete()
+    decisions = ("unit_id", "variable", "label", "reason", "member_id", "at")
+    insert_rows(
+        Adjudication,
+        decisions,
+        fetch_rows(old.adjudications.order_by("pk").values_list(*decisions)),
+        gold_set=draft,
+    )
+    insert_rows(GoldUnit, COLUMNS, fetch_rows(old.units.values_list(*COLUMNS)), gold_set=draft)
+    draft.counted_at = timezone.now()
+    draft.save(update_fields=["counted_at"])
+
+
+def corrected_by(gold_set: GoldSet) -> GoldSet:
+    if gold_set.corrects is None:
+        raise InputError("This is the first version, so there is nothing to compare it with.")
+    return gold_set.corrects
+
+
+def label_changes(gold_set: GoldSet) -> list[LabelChange]:
+    """The labels that differ from the version before."""
+    before = dict(fetch_rows(corrected_by(gold_set).units.values_list("unit_id", "outcome_data")))
+    history = gold_set.adjudications.order_by("pk").values_list("unit_id", "variable", "reason")
+    reasons = {(unit, name): reason for unit, name, reason in history}
+    found = []
+    for pk, key, text in fetch_rows(
+        gold_set.units.order_by("unit_id").values_list("unit_id", "unit__key", "outcome_data")
+    ):
+        if text == before[pk]:
+            continue
+        old, new = from_json(before[pk]), from_json(text)
+        for name in (variable.name for variable in gold_set.variables):
+            (label, how), earlier = new[name], old[name][0]
+            if label != earlier:
+                reason = (
+                    reasons.get((pk, name), "")
+                    if how == "adjudicated"
+                    else "Follows from the votes and filters."
+                )
+                found.append(LabelChange(unit=key, variable=name, before=earlier, after=label, reason=reason))
+    return found

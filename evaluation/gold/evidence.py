@@ -1,0 +1,38 @@
+"""How well the votes behind a gold set were coded: alpha, its second opinion, and drift."""
+
+import pandas as pd
+from annotation.reliability.stored import current_reliability
+
+from annotation.models import Round
+from assay.reliability.second_opinion import second_opinion
+from assay.reliability.summary import reliability
+from evaluation.gold.records import Evidence
+from evaluation.gold.votes import Votes
+from evaluation.models import GoldSet
+
+
+def weigh_evidence(
+    gold_set: GoldSet, rounds: list[Round], votes: Votes, design: pd.DataFrame
+) -> dict[str, Evidence]:
+    # In a random sample, a round on a hand-picked part of it is no random overlap. Nor are tie-breaks.
+    is_random = gold_set.sampling != "not random"
+    overlapping = [r.pk for r in rounds if r.sample.is_random or not is_random]
+    codings = votes.codings[votes.round.isin(overlapping).to_numpy()]
+    figures = reliability(
+        codings,
+        gold_set.variables,
+        weights=1 / design["probability"] if gold_set.sampling == "weighted" else None,
+        clusters=design["cluster"].astype(str) if gold_set.project.cluster_column else None,
+    )
+    watched = [found for found in map(current_reliability, rounds) if found.drift_reason is None]
+    evidence = {}
+    for variable in gold_set.variables:
+        name = variable.name
+        tested = [found for found in watched if name in found.variables and found.variables[name].units]
+        alerts = [alert for found in tested for alert in found.alerts if alert.variable == name]
+        evidence[name] = Evidence(
+            alpha=figures.variables[name].alpha,
+            second_opinion=second_opinion(codings, variable),
+            drifting_coders=len({coder for alert in alerts for coder in alert.coders}) if tested else None,
+        )
+    return evidence
