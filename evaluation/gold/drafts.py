@@ -50,6 +50,8 @@ def request_freeze(*, member: Member, gold_set: GoldSet, options: Freezing) -> G
         raise InputError(f"Close the round “{still_open.name}” first. Until then its votes can change.")
     if gold_set.corrects_id and (options.test_share or options.seed is not None):
         raise InputError("A correction keeps the split of the version that it corrects.")
+    if not gold_set.is_behind:
+        check_undecided(gold_set, options)
     call = tasks.freeze_gold_set.given(gold_set_id=gold_set.pk, member_id=member.pk, options=options)
     return _start(member, gold_set, call, "Freeze the gold set")
 
@@ -104,6 +106,17 @@ def lock_draft(gold_set: GoldSet, *, counted: bool = True) -> None:
         raise InputError(f"Wait for the job “{gold_set.job.title}” to finish.")
     if counted and not gold_set.counted_at:
         raise InputError("This draft was not completed. Count its votes again, or discard it.")
+
+
+def check_undecided(gold_set: GoldSet, options: Freezing) -> int:
+    """The number of units that freezing would leave undecided, if the researcher has accepted that."""
+    undecided = gold_set.undecided_units
+    if undecided and options.undecided == "refuse":
+        raise InputError(
+            f"Some units are still undecided ({undecided:,}). Adjudicate them, or choose to leave them out "
+            "(undecided: leave_out), which flatters scores."
+        )
+    return undecided
 
 
 def free_name(project: Project, wanted: str | None) -> str:

@@ -16,6 +16,7 @@ from assay.errors import InputError
 from assay_jobs.running import report_progress
 from evaluation.gold.corrections import label_changes
 from evaluation.gold.counting import count_gold_set
+from evaluation.gold.drafts import check_undecided
 from evaluation.gold.options import Freezing, Split
 from evaluation.models import GoldSet
 
@@ -25,12 +26,7 @@ _SEALING = ["frozen_at", "content_hash", "test_share", "split_seed"]
 def freeze(*, member: Member, gold_set: GoldSet, options: Freezing) -> None:
     if gold_set.is_behind:
         count_gold_set(gold_set)
-    undecided = gold_set.undecided_units
-    if undecided and options.undecided == "refuse":
-        raise InputError(
-            f"Units are still undecided ({undecided:,}). Adjudicate them, or choose to leave them out "
-            "(undecided: leave_out), which flatters scores."
-        )
+    undecided = check_undecided(gold_set, options)
     if gold_set.corrects and not label_changes(gold_set):
         raise InputError(
             f"No label differs from version {gold_set.corrects.version}. Change one, or discard this draft."

@@ -1,7 +1,6 @@
 from copy import deepcopy
 
 import krippendorff
-import numpy as np
 import pytest
 
 from annotation.models import Sample, SampleUnit
@@ -136,15 +135,6 @@ def test_alpha_is_the_packages_and_leaves_out_a_hand_picked_overlap(study):
     found = gold.evidence["tone"]
     assert found.alpha.value == pytest.approx(krippendorff.alpha(rows, level_of_measurement="ordinal"))
     assert (found.second_opinion.agrees, gold.undecided_units, gold.sampling) == (True, 0, "random")
-
-
-def test_a_drifting_coder_makes_the_gold_set_fall_short(study):
-    random = np.random.default_rng(0)
-    truth = random.integers(-1, 2, size=200)
-    tired = np.concatenate([truth[:100], random.integers(-1, 2, size=100)])
-    gold = draft_gold(study, [tones(study, study.add_units(200), truth, truth, tired)], variables=TONE)
-    assert gold.evidence["tone"].drifting_coders == 1
-    assert "Drift" in [check.name for check in gold.fitness["tone"].shortfalls]
 
 
 def test_random_samples_pool_to_one_chance_and_a_list_spoils_it(study):

@@ -66,11 +66,10 @@ def test_a_decision_needs_a_reason_and_a_valid_label_and_counts_once(study, draf
 
 
 def test_freezing_with_undecided_units_takes_an_explicit_choice(study, draft, post):
-    post(draft, "freeze/")
-    assert "still undecided (2)" in run_jobs()[0].error
+    assert "still undecided (2)" in post(draft, "freeze/").json()["detail"]
     assert not current_gold_sets(study.project)
     post(draft, "freeze/", undecided="leave_out")
-    assert list(current_gold_sets(study.project)) == [finished(draft)]
+    assert finished(draft) == current_gold_sets(study.project).get()
 
 
 def test_freezing_waits_for_open_rounds_and_takes_in_their_last_votes(study, post):

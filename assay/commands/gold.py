@@ -1,0 +1,86 @@
+"""`assay gold`: from a file of codings to a file with one label per unit."""
+
+from io import BytesIO
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from assay.commands.shared import InputFile, JsonOption, VariablesOption, parse_variables, print_table, show
+from assay.errors import InputError
+from assay.gold.rules import GoldSummary, Method
+
+
+def gold(
+    file: InputFile,
+    unit: Annotated[str, typer.Option(metavar="COL", help="The column of unit ids.")],
+    coder: Annotated[str, typer.Option(metavar="COL", help="The column of coders.")],
+    out: Annotated[Path, typer.Option(dir_okay=False, help="A .csv, .xlsx, .jsonl, .sav or .parquet file.")],
+    variable: VariablesOption = None,
+    method: Annotated[
+        Method | None,
+        typer.Option(case_sensitive=False, help="By default majority, or the mean for numbers."),
+    ] = None,
+    categories: Annotated[str, typer.Option(metavar="A,B,C", help="The codes, in order.")] = "",
+    details: Annotated[bool, typer.Option("--details", help="Add how each label was decided.")] = False,
+    as_json: JsonOption = False,
+) -> None:
+    """Decide a gold label for each unit from its coders' votes. A tie is left empty, never broken."""
+    from assay.gold.decide import decide_gold
+    from assay.tables import CodingsLayout, VariableHint
+    from assay.tables.codings import read_codings
+    from assay.tables.opening import open_table
+    from assay.tables.writing import export_format, write_table
+
+    levels, out_format = parse_variables(variable), export_format(out.name)
+    if out.exists() and out.samefile(file):
+        raise InputError("--out names the file of codings, which would be lost. Choose another name.")
+    codes = categories.split(",") if categories else []
+    # Only the median needs an order, so words can be ordinal without --categories.
+    hints = [
+        VariableHint.parse(
+            f"{name}:{'nominal' if level == 'ordinal' and method not in ('median', 'mean') else level}", codes
+        )
+        for name, level in levels.items()
+    ]
+    table = open_table(file)
+    codings = read_codings(
+        table, CodingsLayout(shape="long", unit=[unit], coder=coder, round="", text=""), hints
+    )
+    result = decide_gold(codings.frame, codings.variables, {hint.name: method for hint in hints})
+
+    labels = result.table(details=details).rename(
+        columns={hint.name: table.column(hint.name) for hint in hints}
+    )
+    # Written whole first, so that a refusal leaves an earlier file as it was.
+    content = BytesIO()
+    write_table(labels.rename_axis(table.column(unit)), content, out_format)
+    try:
+        out.write_bytes(content.getvalue())
+    except OSError as error:
+        raise InputError(f"{out} cannot be written: {error.strerror}.") from None
+
+    for note in codings.notes:
+        typer.echo(f"Note: {note}", err=True)
+    summary = GoldSummary(variables=dict(zip(levels, result.summary.variables.values(), strict=True)))
+    show(summary, as_json=as_json, readable=lambda: _print(summary, out))
+
+
+def _print(summary: GoldSummary, out: Path) -> None:
+    counts = {
+        "units": "Units",
+        "labelled": "Labelled",
+        "single_vote": "By one vote",
+        "undecided": "Undecided",
+        "uncodable": "Uncodable",
+        "not_applicable": "Not applicable",
+        "not_coded": "Not coded",
+    }
+    variables = summary.variables
+    shown = [key for key in counts if key == "undecided" or any(getattr(v, key) for v in variables.values())]
+    rows = [[name, each.method, *(getattr(each, key) for key in shown)] for name, each in variables.items()]
+    print_table(f"Wrote {out}", ["Variable", "Rule", *(counts[key] for key in shown)], rows)
+    if any(each.undecided for each in variables.values()):
+        typer.echo(
+            "Undecided cells are empty. Decide them before scoring: leaving them out flatters a model."
+        )
