@@ -5,6 +5,7 @@ from typing import Any
 import typer
 from typer.core import TyperGroup
 
+from assay.commands.gold import gold
 from assay.commands.score import score
 from assay.errors import InputError
 from assay_site import commands
@@ -39,6 +40,7 @@ for command in (
     commands.restore,
 ):
     app.command(rich_help_panel=INSTALLATION)(command)
+app.command(rich_help_panel=FILES)(gold)
 app.command(rich_help_panel=FILES)(score)
 
 
