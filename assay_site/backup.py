@@ -5,7 +5,7 @@ import zlib
 from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
+from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile, is_zipfile
 
 from django.conf import settings
 from django.db import connection
@@ -32,6 +32,8 @@ def is_empty() -> bool:
 
 def write_backup(target: Path) -> None:
     """Back up the installation, which may be in use. The file appears only once it is whole."""
+    if target.exists() and target.stat().st_size and not is_zipfile(target):
+        raise InputError(f"{target} exists and is not a backup. Name the file to write, such as study.zip.")
     manifest = Manifest(
         database=connection.display_name, migrations=list(MigrationRecorder(connection).applied_migrations())
     )

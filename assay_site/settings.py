@@ -1,11 +1,13 @@
 """Settings, read from the environment. docs/deployment.md describes each variable."""
 
+import re
 from datetime import timedelta
 from typing import Any
 from urllib.parse import urlsplit
 
 import environ
 
+from assay.errors import InputError
 from assay_site import data_folder, static_files
 
 env = environ.Env()
@@ -114,6 +116,8 @@ AXES_DISABLE_ACCESS_LOG = True
 LOOPBACK_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
 ALLOWED_HOSTS = list(LOOPBACK_HOSTS)
 if PUBLIC_URL:
+    if not re.fullmatch(r"https?://[^/?#\s]+", PUBLIC_URL):
+        raise InputError("ASSAY_URL must be an address with no path, such as https://assay.example.edu")
     ALLOWED_HOSTS.append(urlsplit(PUBLIC_URL).hostname or "")
     CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
 elif env.bool("ASSAY_ANY_HOST", False):

@@ -6,7 +6,7 @@ import subprocess
 from contextlib import closing
 from pathlib import Path
 
-from django.db import OperationalError, connection
+from django.db import DatabaseError, OperationalError, connection
 
 from assay.errors import InputError
 
@@ -14,8 +14,11 @@ from assay.errors import InputError
 def snapshot_database(target: Path) -> None:
     """Write the database as it is at one moment. Writers are not held up."""
     if connection.vendor == "sqlite":
-        with connection.cursor() as cursor:
-            cursor.execute("VACUUM INTO %s", [str(target)])
+        try:
+            with connection.cursor() as cursor:
+                cursor.execute("VACUUM INTO %s", [str(target)])
+        except DatabaseError as error:
+            raise InputError(f"Cannot copy the database ({error}). Nothing was changed.") from error
     else:
         _run_postgres_tool("pg_dump", "--format=custom", f"--file={target}")
 

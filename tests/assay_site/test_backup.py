@@ -88,6 +88,15 @@ def test_a_mistyped_data_folder_gives_no_empty_backup(tmp_path):
     assert (result.returncode, (tmp_path / "backup.zip").exists()) == (2, False)
 
 
+def test_a_backup_does_not_overwrite_another_kind_of_file(tmp_path):
+    texts = tmp_path / "texts.csv"
+    texts.write_text("id,text\n")
+    with installation(tmp_path) as site:
+        site.command("token", "admin", "--create-admin")
+        assert site.command("backup", texts, check=False).returncode == 2
+    assert texts.read_text() == "id,text\n"
+
+
 def query(path, sql):
     with closing(sqlite3.connect(path)) as database, database:
         return database.execute(sql).fetchall()

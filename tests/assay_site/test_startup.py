@@ -2,6 +2,8 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
+
 from assay_site import data_folder, static_files
 from tests.servers import ROOT, installation
 
@@ -30,6 +32,20 @@ def test_processes_that_start_together_share_one_key_and_one_migration(tmp_path)
         results = pool.map(lambda name: site.command("token", name, "--create-admin"), ["admin-1", "admin-2"])
         assert len({result.stdout for result in results}) == 2
         assert (site.data / data_folder.SECRET_KEY).stat().st_mode & 0o077 == 0
+
+
+@pytest.mark.parametrize(
+    ("environment", "message"),
+    [
+        ({"ASSAY_URL": "assay.example"}, "ASSAY_URL must be"),
+        ({"DATABASE_URL": ""}, "database is damaged"),
+    ],
+)
+def test_an_installation_that_cannot_start_says_why(tmp_path, environment, message):
+    with installation(tmp_path, **environment) as site:
+        (data_folder.create(site.data) / data_folder.DATABASE).write_text("not a database" * 100)
+        result = site.command("serve", "--port", "0", check=False)
+    assert (result.returncode, result.stderr.count("\n"), message in result.stderr) == (2, 1, True)
 
 
 def test_the_static_prefix_follows_the_files(tmp_path, monkeypatch):
