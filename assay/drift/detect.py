@@ -8,10 +8,12 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from assay.codebook import CANNOT_CODE, Variable
-from assay.drift.events import HIGH_VALUES, Answers, Events
+from assay.drift.events import Answers, Events
 from assay.drift.results import (
     FALSE_ALARM_RATE,
+    HIGH_VALUES,
     LOOK_EVERY,
+    Agreed,
     Alert,
     CoderSeries,
     Drift,
@@ -65,7 +67,8 @@ def detect_drift(
     for answers, uses in zip(columns, shares, strict=True):
         outvoted = answers.outvoted(answers.given)
         alerts += team.agreement_alerts(answers, outvoted, agreement_z)
-        agreement = team.series(outvoted.counted & ~outvoted.happened, outvoted.counted)
+        agreed = outvoted.opposite()
+        agreement = team.series(agreed.happened, agreed.counted)
         use_series = {}
         for code, events in uses.items():
             others = _Others(answers, events)
@@ -73,7 +76,9 @@ def detect_drift(
             own = team.series(events.happened, events.counted)
             use_series[code] = own, team.series(others.share, others.counted)
         for coder, by_variable in enumerate(series):
+            share, units = agreed.rate(sequences.rows[coder])
             by_variable[answers.variable.name] = VariableSeries(
+                overall=Agreed(share=share if units else None, units=units),
                 agreement=agreement[coder],
                 shares={c: ShareSeries(own=a[coder], others=b[coder]) for c, (a, b) in use_series.items()},
             )
@@ -128,7 +133,7 @@ class _Team:
         while found := self.changes(outvoted, critical):
             stretch = found[0]
             named = self._who_changed(stretch, answers, outvoted)
-            agreed = Events(outvoted.counted & ~outvoted.happened, outvoted.counted)
+            agreed = outvoted.opposite()
             lead = {1: "Agreement with the others", 2: "Their agreement"}.get(len(named), "Team agreement")
             note = "" if len(named) == 1 else " The codings do not show who changed, or if the units did."
             subject = f"{lead} on “{answers.variable.name}”"
@@ -151,7 +156,7 @@ class _Team:
     ) -> Iterator[Alert]:
         for stretch in self.changes(events, critical, two_sided=True):
             if not others.changed_too(stretch):
-                subject = f"The share of {category_phrase(variable, code)} in “{variable.name}”"
+                subject = f"The share of {_category_phrase(variable, code)} in “{variable.name}”"
                 yield self._rate_alert("share", stretch, [stretch.coder], events, subject, variable, code)
 
     def pace_alerts(self, seconds: Floats) -> Iterator[Alert]:
@@ -228,7 +233,7 @@ class _Team:
         )
 
 
-def category_phrase(variable: Variable, code: str) -> str:
+def _category_phrase(variable: Variable, code: str) -> str:
     special = {HIGH_VALUES: "values above the median", CANNOT_CODE: "“cannot code”"}
     return special.get(code) or f"“{variable.titles[code]}”"
 

@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 
 from assay.codebook import CANNOT_CODE, NOT_APPLICABLE, Variable
+from assay.drift.results import HIGH_VALUES
 from assay.drift.scan import Flags, Floats, Integers
 
 MAX_CATEGORIES = 20
 CLOSE_QUANTILE = 0.8
-HIGH_VALUES = "[above the median]"
 
 
 @dataclass(frozen=True)
@@ -20,6 +20,9 @@ class Events:
 
     happened: Flags
     counted: Flags
+
+    def opposite(self) -> "Events":
+        return Events(self.counted & ~self.happened, self.counted)
 
     def rate(self, rows: Integers) -> tuple[float, int]:
         units = int(self.counted[rows].sum())

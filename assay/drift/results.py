@@ -8,6 +8,8 @@ from assay.figures import Figures
 
 LOOK_EVERY = 20
 FALSE_ALARM_RATE = 0.05
+# Stands for a category where a variable is numeric.
+HIGH_VALUES = "[above the median]"
 
 Measure = Literal["agreement", "share", "pace"]
 Series = list[float | None]
@@ -35,7 +37,15 @@ class ShareSeries(Figures):
     others: Series = Field(description="The other coders, on the same units.")
 
 
+class Agreed(Figures):
+    """How often a coder agreed with at least half of the other coders of a unit."""
+
+    share: float | None
+    units: int
+
+
 class VariableSeries(Figures):
+    overall: Agreed
     agreement: Series
     shares: dict[str, ShareSeries]
 

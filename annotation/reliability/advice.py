@@ -1,0 +1,109 @@
+"""What to fix first, read off a round's figures."""
+
+from collections.abc import Iterator, Mapping
+from typing import Literal
+
+from annotation.reliability.results import Fix, RoundReliability
+from assay.codebook import Codebook, Variable
+from assay.formatting import figure, percent
+from assay.reliability.results import Comparisons, Headline, VariableDetail
+
+DIAGNOSED = 3
+# A smaller gain from leaving out one coder says little.
+NOTABLE_GAIN = 0.05
+
+
+def weakest_variables(summary: RoundReliability) -> list[str]:
+    """The variables that get a closer look."""
+    return _below_threshold(summary)[:DIAGNOSED]
+
+
+def list_fixes(
+    summary: RoundReliability, details: Mapping[str, VariableDetail], codebook: Codebook
+) -> list[Fix]:
+    """Drift comes first, because every further unit that the coder codes makes it worse."""
+    fixes = [
+        Fix(about="drift", variable=a.variable, title=f"Drift: {', '.join(a.coders)}", hints=[a.message])
+        for a in summary.alerts
+        if not a.recovered
+    ]
+    weak = _below_threshold(summary)
+    for name in weak:
+        headline = summary.variables[name]
+        hints = list(_causes(details[name], codebook.by_name[name])) if name in details else []
+        if headline.verdict == "too_few_units":
+            hints.append(headline.verdict_reason)
+        title = f"Coders disagree on “{name}”: alpha is {figure(headline.alpha.value, 2)}"
+        fixes.append(Fix(about="coders", variable=name, title=title, hints=hints + headline.notes))
+    fixes += _weak_coders(summary.reference, summary.threshold, "reference", "the researcher's answers")
+    fixes += _weak_coders(summary.intra, summary.threshold, "retest", "their own first answers")
+    undecided = {n: h for n, h in summary.variables.items() if h.verdict != "ready" and n not in weak}
+    return fixes + list(_more_units(undecided))
+
+
+def _below_threshold(summary: RoundReliability) -> list[str]:
+    """Clear failures first. A filter comes before what it filters, since fixing it may fix both."""
+    low = {
+        name: (headline.verdict != "not_yet", headline.alpha.value)
+        for name, headline in summary.variables.items()
+        if headline.alpha.value is not None and headline.alpha.value < summary.threshold
+    }
+    for name in reversed(list(low)):
+        if (gate := summary.variables[name].filter) in low:
+            low[gate] = min(low[gate], low[name])
+    return sorted(low, key=low.__getitem__)
+
+
+def _causes(detail: VariableDetail, variable: Variable) -> Iterator[str]:
+    without = sorted(
+        (figures.alpha_without.value, coder)
+        for coder, figures in detail.by_coder.items()
+        if figures.alpha_without.value is not None
+    )
+    if len(without) > 1 and detail.alpha.value is not None:
+        (runner_up, _), (best, coder) = without[-2:]
+        if best - max(detail.alpha.value, runner_up) >= NOTABLE_GAIN:
+            yield f"Without {coder}, alpha would be {figure(best, 2)}. Go through their units with them."
+    if len(variable.categories) > 2 and detail.confused:
+        pair, titles = detail.confused[0], variable.titles
+        yield (
+            f"“{titles[pair.first]}” against “{titles[pair.second]}” makes up {percent(pair.share)} of the "
+            "disagreement. Sharpen the rule that tells them apart."
+        )
+    elif variable.type == "multilabel":
+        labels = [(c.alpha.value, code) for code, c in detail.categories.items() if c.alpha.value is not None]
+        if labels:
+            alpha, code = min(labels)
+            yield f"The weakest label is “{variable.titles[code]}”, with an alpha of {figure(alpha, 2)}."
+
+
+def _weak_coders(
+    comparisons: Comparisons | None, threshold: float, about: Literal["retest", "reference"], against: str
+) -> Iterator[Fix]:
+    for name, variable in (comparisons.variables if comparisons else {}).items():
+        weak = [
+            f"{coder} ({figure(figures.alpha.value, 2)})"
+            for coder, figures in variable.coders.items()
+            if figures.alpha.high is not None and figures.alpha.high < threshold
+        ]
+        if weak:
+            yield Fix(
+                about=about,
+                variable=name,
+                title=f"Coders differ from {against} on “{name}”",
+                hints=[f"Alpha is clearly below {threshold:g} for {', '.join(weak)}."],
+            )
+
+
+def _more_units(undecided: Mapping[str, Headline]) -> Iterator[Fix]:
+    if len(undecided) > DIAGNOSED:
+        most = max(headline.more_units or 0 for headline in undecided.values())
+        hints = [f"The one that needs most needs about {most:,} more units, coded twice."] if most else []
+        yield Fix(
+            about="size", variable=None, title=f"{len(undecided)} variables need more units", hints=hints
+        )
+        return
+    for name, headline in undecided.items():
+        yield Fix(
+            about="size", variable=name, title=f"“{name}” needs more units", hints=[headline.verdict_reason]
+        )

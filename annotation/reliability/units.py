@@ -1,0 +1,126 @@
+"""The units behind a figure, with their codings and comments side by side."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Literal
+
+from pydantic import Field
+
+from annotation.models import Assignment, Coding, Discussion, Round
+from annotation.reliability.stored import scored_variable
+from assay.codebook import Answer
+from assay.figures import Figures
+from assay.inputs import Input, Name
+
+MAX_PAGE = 200
+
+
+class UnitQuery(Input):
+    """With nothing else given: the units on which coders disagree, the worst first."""
+
+    variable: Name | None = Field(default=None, description="Leave it out to take all variables together.")
+    against: Literal["coders", "retest", "reference"] = Field(
+        default="coders", description="Compare with other coders, the coder's first coding or the researcher."
+    )
+    coder: list[Name] = Field(
+        default=[], max_length=2, description="One coder where most others differ, or a pair."
+    )
+    category: list[Name] = Field(default=[], max_length=2, description="One category, or a confused pair.")
+    given: Name | None = Field(default=None, description="All codings with this answer, disputed or not.")
+    expected: Name | None = Field(default=None, description="The first or the researcher's answer.")
+    first: int = Field(
+        default=1, ge=1, le=10**9, description="From this place in the first coder's sequence."
+    )
+    last: int | None = Field(default=None, ge=1, le=10**9)
+    limit: int = Field(default=50, ge=1, le=MAX_PAGE)
+    offset: int = Field(default=0, ge=0, le=10**9)
+
+
+class ShownCoding(Figures):
+    coder: str
+    kind: Assignment.Kind
+    earlier: bool = Field(description="From the earlier round that this one retests.")
+    answer: Answer | None
+    comment: str
+    flagged: bool
+    counts: bool = Field(description="False for an answer given late, or after feedback or discussion.")
+
+
+class Discussed(Figures):
+    unit: str
+    variable: str
+    agreed: Answer | None
+    note: str
+    is_example: bool
+    discussed_at: datetime
+
+    @classmethod
+    def of(cls, discussion: Discussion) -> "Discussed":
+        fields = {name: getattr(discussion, name) for name in cls.model_fields}
+        return cls(**fields | {"unit": discussion.unit.key})
+
+
+class Case(Figures):
+    """One unit, seen through one variable."""
+
+    unit: str
+    variable: str
+    text: str | None
+    codings: list[ShownCoding]
+    discussion: Discussed | None
+
+
+class Cases(Figures):
+    count: int
+    items: list[Case]
+
+
+def find_cases(round_: Round, query: UnitQuery) -> Cases:
+    from annotation.reliability.selection import select
+    from annotation.reliability.snapshot import Snapshot
+
+    snapshot = Snapshot(round_)
+    variables = [scored_variable(round_, query.variable)] if query.variable else snapshot.variables
+    count, chosen = select(snapshot, variables, query)
+    earlier = snapshot.earlier if query.against == "retest" else None
+    return Cases(count=count, items=load_cases(round_, chosen, earlier))
+
+
+def load_cases(round_: Round, chosen: Sequence[tuple[str, str]], earlier: Round | None = None) -> list[Case]:
+    """The cases for pairs of a unit's id and a variable's name."""
+    units = {unit.key: unit for unit in round_.project.units.filter(key__in={key for key, _ in chosen})}
+    stored = Coding.objects.filter(
+        assignment__round__in=[round_, earlier] if earlier else [round_], assignment__unit__in=units.values()
+    ).select_related("assignment__coder")
+    by_unit: dict[int, list[Coding]] = {}
+    for coding in stored.order_by("assignment__coder__name", "assignment__round", "assignment", "revision"):
+        # Revisions that were corrected while still blind are history, and would only confuse.
+        if coding.counts or coding.late or not coding.independent:
+            by_unit.setdefault(coding.assignment.unit_id, []).append(coding)
+    discussions = {
+        (discussion.unit.key, discussion.variable): Discussed.of(discussion)
+        for discussion in round_.discussions.filter(unit__in=units.values()).select_related("unit")
+    }
+    return [
+        Case(
+            unit=key,
+            variable=name,
+            text=units[key].text,
+            codings=[_shown(coding, name, round_) for coding in by_unit.get(units[key].pk, [])],
+            discussion=discussions.get((key, name)),
+        )
+        for key, name in chosen
+    ]
+
+
+def _shown(coding: Coding, variable: str, round_: Round) -> ShownCoding:
+    assignment = coding.assignment
+    return ShownCoding(
+        coder=assignment.coder.name if assignment.coder else "",
+        kind=Assignment.Kind(assignment.kind),
+        earlier=assignment.round_id != round_.pk,
+        answer=coding.answers.get(variable),
+        comment=coding.comment,
+        flagged=coding.flagged,
+        counts=coding.counts,
+    )
