@@ -1,19 +1,38 @@
 """Responses that are files."""
 
-from typing import TYPE_CHECKING, Literal
+from collections.abc import Sequence
+from itertools import chain
+from typing import TYPE_CHECKING, Any, Literal
 
-from django.http import HttpResponse
+from django.http import HttpResponse, StreamingHttpResponse
 from django.utils.http import content_disposition_header
 from django.utils.text import slugify
 
+from assay.codebook import Variable
+from assay.tables.options import MEDIA_TYPES, ExportFormat
+
 if TYPE_CHECKING:
     from assay.charts.render import Chart
+    from assay.tables.writing import Chunks
 
 # "page" is the SVG that pages embed: it follows their light or dark theme.
 ChartFormat = Literal["svg", "png", "page"]
 
 # For a file that styles itself. It still cannot run a script or call a host.
 SELF_CONTAINED = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; sandbox"
+
+# The `openapi_extra` of an endpoint that returns `table_response`.
+GIVES_TABLE: dict[str, Any] = {
+    "responses": {
+        200: {
+            "description": "A file in the format asked for.",
+            "content": {
+                media_type: {"schema": {"type": "string", "format": "binary"}}
+                for media_type in MEDIA_TYPES.values()
+            },
+        }
+    }
+}
 
 
 def attachment(name: str, extension: str) -> dict[str, str]:
@@ -32,3 +51,17 @@ def chart_response(chart: "Chart", name: str, format: ChartFormat) -> HttpRespon
     )
     svg = to_svg(chart, follow_theme=format == "page")
     return HttpResponse(svg, content_type="image/svg+xml", headers=headers)
+
+
+def table_response(
+    chunks: "Chunks", name: str, format: ExportFormat, variables: Sequence[Variable] = ()
+) -> StreamingHttpResponse:
+    """Streams a frame, or frames with the same columns. `variables` give SPSS its value labels."""
+    from assay.tables.writing import stream_table
+
+    blocks = stream_table(chunks, format, variables)
+    # A table that the format cannot hold is refused here, while the status can still say so.
+    first = next(blocks, b"")
+    return StreamingHttpResponse(
+        chain([first], blocks), content_type=MEDIA_TYPES[format], headers=attachment(name, format)
+    )

@@ -4,7 +4,7 @@ from annotation.models.accounts import ApiToken, Link
 from annotation.models.codebooks import CodebookDraft, CodebookVersion
 from annotation.models.codings import Assignment, Coding
 from annotation.models.corpus import Sample, SampleBalance, SampleFrame, SampleUnit, Unit
-from annotation.models.imports import Import, Imported
+from annotation.models.imports import Import, Imported, UnitChange
 from annotation.models.members import Event, Member, Role
 from annotation.models.projects import Project
 from annotation.models.reliability import Discussion, StoredFigures
@@ -32,4 +32,5 @@ __all__ = [
     "SampleUnit",
     "StoredFigures",
     "Unit",
+    "UnitChange",
 ]

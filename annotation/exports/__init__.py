@@ -1,0 +1,1 @@
+"""A project's units and codings as tables."""

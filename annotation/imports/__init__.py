@@ -1,0 +1,1 @@
+"""Files that become units, rounds or gold sets, whole or not at all."""

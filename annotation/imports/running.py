@@ -1,0 +1,69 @@
+"""Running an import so that it appears whole or not at all."""
+
+from django.db import connection, transaction
+
+from annotation.bulk import CHUNK_ROWS
+from annotation.imports.kinds import Report, importer_for
+from annotation.imports.leftovers import clear_leftovers
+from annotation.log import record
+from annotation.models import Import, Member, UnitChange
+from assay.validation import validate
+from assay_jobs.models import Job, Status
+from assay_jobs.running import JobCancelledError, current_job
+
+
+def run_import(*, member: Member, source: Import) -> Report:
+    """Called in a job, of which a project runs one at a time. A second attempt starts afresh."""
+    _settle_earlier_attempts(source.project_id)
+    if not source.complete:
+        try:
+            _write(member, source)
+        except Exception:
+            if _holds_job():
+                clear_leftovers(source)
+            raise
+        _apply_unit_changes(source.project_id)
+    source.upload.delete()
+    return Report.model_validate(source.report)
+
+
+def _write(member: Member, source: Import) -> None:
+    importer = importer_for(source.kind)
+    options = validate(importer.options, source.options)
+    report = importer.run(member, source.upload.open_table(options), options, source)
+    with transaction.atomic():
+        if not _holds_job():
+            raise JobCancelledError
+        source.report, source.complete = report.model_dump(mode="json"), True
+        source.save(update_fields=["report", "complete", "metadata_columns"])
+        record(member, "imported", f"Imported {importer.noun} from {source.upload.name}.")
+        importer.finish(member, source)
+
+
+def _holds_job() -> bool:
+    """False once the job was handed to another worker, whose rows must be left alone."""
+    job = current_job()
+    return Job.objects.filter(pk=job.pk, status=Status.RUNNING, attempts=job.attempts).exists()
+
+
+def _settle_earlier_attempts(project_id: int) -> None:
+    """A killed worker leaves either hidden rows, or a complete import whose changes are half applied."""
+    for broken in Import.objects.filter(project_id=project_id, complete=False):
+        clear_leftovers(broken)
+    _apply_unit_changes(project_id)
+
+
+def _apply_unit_changes(project_id: int) -> None:
+    """In chunks, since one UPDATE of a million units would keep coders from saving."""
+    for source in Import.objects.filter(project_id=project_id, complete=True).values_list("pk", flat=True):
+        waiting = UnitChange.objects.filter(source_id=source).order_by("pk")
+        while chunk := list(waiting.values_list("pk", flat=True)[:CHUNK_ROWS]):
+            with transaction.atomic(), connection.cursor() as cursor:
+                cursor.execute(
+                    "UPDATE annotation_unit AS u "
+                    "SET text = COALESCE(c.text, u.text), metadata = COALESCE(c.metadata, u.metadata) "
+                    "FROM annotation_unitchange AS c "
+                    "WHERE c.unit_id = u.id AND c.source_id = %s AND c.id BETWEEN %s AND %s",
+                    [source, chunk[0], chunk[-1]],
+                )
+                waiting.filter(pk__lte=chunk[-1]).delete()

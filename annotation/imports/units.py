@@ -1,0 +1,69 @@
+"""Importing texts and their metadata."""
+
+from functools import partial
+
+from annotation.imports.corpus import CorpusWriter
+from annotation.imports.options import UnitsOptions
+from annotation.imports.profile import TextProfile
+from annotation.imports.reports import Finding, UnitsReport, counted, joined
+from annotation.models import Import, Project
+from assay.errors import InputError
+from assay.tables.table import Table
+from assay.tables.units import read_units
+from assay_jobs.running import report_progress
+
+
+def import_units(project: Project, table: Table, options: UnitsOptions, source: Import | None) -> UnitsReport:
+    """Without a `source`, nothing is written."""
+    units = read_units(table, options)
+    text, columns = units.layout.text, units.layout.metadata or []
+    writer = CorpusWriter(project, source, options.overwrite_metadata)
+    profile = TextProfile(columns)
+    characters = 0
+
+    def refuse(rows: list[int], place: int, cause: str) -> InputError:
+        return table.error(rows[place], text, cause)
+
+    for chunk in units:
+        is_empty = profile.add(chunk).tolist()
+        texts = [None if empty else cell for empty, cell in zip(is_empty, chunk.texts, strict=True)]
+        metadata = {column: chunk.metadata[column].tolist() for column in columns}
+        writer.add(chunk.ids, texts, metadata, partial(refuse, chunk.rows))
+        if source:
+            characters += sum(map(len, chunk.texts)) + sum(map(len, chunk.ids))
+            # Only an estimate: a file may be packed, and its length in rows is not known beforehand.
+            report_progress(min(characters / source.upload.size, 0.95), f"{units.count:,} units read")
+    if source:
+        source.metadata_columns = columns
+    return UnitsReport(
+        summary=_summary(writer, columns),
+        notes=units.notes + _conflicts(writer),
+        units=units.count,
+        new_units=writer.new,
+        texts_added=writer.texts_added,
+        metadata_added=writer.metadata_added,
+        metadata_columns=columns,
+        empty=profile.empty() if text else Finding(),
+        duplicates=profile.duplicates(),
+        lengths=profile.lengths(),
+        groupings=profile.groupings(),
+    )
+
+
+def _summary(writer: CorpusWriter, columns: list[str]) -> str:
+    described = f", with the metadata {joined([f'“{column:.40}”' for column in columns])}" * bool(columns)
+    parts = [
+        counted(writer.new, "new unit") + described if writer.new else "",
+        f"texts for {counted(writer.texts_added, 'unit')} that had none" * bool(writer.texts_added),
+        f"metadata for {counted(writer.metadata_added, 'existing unit')}" * bool(writer.metadata_added),
+    ]
+    sentence = "; ".join(filter(None, parts)) or "nothing new"
+    known = f" The project already had {writer.known:,} of the file's units." * bool(writer.known)
+    return f"{sentence[0].upper()}{sentence[1:]}.{known}"
+
+
+def _conflicts(writer: CorpusWriter) -> list[str]:
+    if not writer.metadata_conflicts:
+        return []
+    outcome = "The file's values replace them." if writer.overwrite_metadata else "They keep their values."
+    return [f"Units that have other metadata values than the file: {writer.metadata_conflicts:,}. {outcome}"]
