@@ -11,7 +11,9 @@ router = Router(tags=["Exports"])
 
 
 @router.get("/projects/{int:project_id}/exports/units/", openapi_extra=GIVES_TABLE)
-def export_units(request: HttpRequest, project_id: int, format: ExportFormat = "csv") -> StreamingHttpResponse:
+def export_units(
+    request: HttpRequest, project_id: int, format: ExportFormat = "csv"
+) -> StreamingHttpResponse:
     """Every unit's id, text and metadata. A modeller gets the metadata that coders see."""
     from annotation.exports.units import unit_frames
 
@@ -22,7 +24,9 @@ def export_units(request: HttpRequest, project_id: int, format: ExportFormat = "
 
 
 @router.get("/projects/{int:project_id}/exports/codings/", openapi_extra=GIVES_TABLE)
-def export_codings(request: HttpRequest, project_id: int, options: Query[CodingsExport]) -> StreamingHttpResponse:
+def export_codings(
+    request: HttpRequest, project_id: int, options: Query[CodingsExport]
+) -> StreamingHttpResponse:
     """Not coded is an empty cell. The other kinds of missing read [not applicable] and [cannot code]."""
     from annotation.exports.codings import CodingsTable
 

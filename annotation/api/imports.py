@@ -94,7 +94,7 @@ def get_import_preview(request: HttpRequest, project_id: int, import_id: int) ->
 def change_import_options(
     request: HttpRequest, project_id: int, import_id: int, changes: Body[dict[str, Any]]
 ) -> Import:
-    """Correct guesses before the import starts, or after it failed. Null gives an option back to the guess."""
+    """Correct guesses before the import starts, or after it failed. Null has an option guessed again."""
     return requests.change_options(source=_open(request, project_id, import_id)[1], changes=changes)
 
 

@@ -22,7 +22,9 @@ _UNIT, _CODER, _KIND = "assignment__unit__key", "assignment__coder__name", "assi
 class CodingsTable:
     def __init__(self, project: Project, options: CodingsExport) -> None:
         if options.revisions and options.layout == "wide":
-            raise InputError("The wide layout has one cell for each answer. Export revisions in the long one.")
+            raise InputError(
+                "The wide layout has one cell for each answer. Export revisions in the long one."
+            )
         every = list(project.rounds.select_related("codebook_version").order_by("pk"))
         self.options = options
         self.rounds = [round_ for round_ in every if options.round in (None, round_.pk)]

@@ -32,7 +32,9 @@ def variables_to_read(
 
 def publish_drafted(member: Member, source: Import, variables: Sequence[Variable]) -> CodebookVersion:
     codebook = Codebook(variables=list(variables))
-    return publish(member=member, codebook=codebook, note=f"Drafted from {source.upload.name}.", source=source)
+    return publish(
+        member=member, codebook=codebook, note=f"Drafted from {source.upload.name}.", source=source
+    )
 
 
 def _part_of(codebook: Codebook, hints: Sequence[VariableHint]) -> Codebook:

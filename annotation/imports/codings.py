@@ -17,7 +17,9 @@ from assay_jobs.running import report_progress
 Kind = Assignment.Kind
 
 
-def import_codings(member: Member, table: Table, options: CodingsOptions, source: Import | None) -> CodingsReport:
+def import_codings(
+    member: Member, table: Table, options: CodingsOptions, source: Import | None
+) -> CodingsReport:
     """Everything is checked before anything is written. Without a `source`, nothing is."""
     project = member.project
     report_progress(0.05, "Reading the codings")
@@ -30,7 +32,9 @@ def import_codings(member: Member, table: Table, options: CodingsOptions, source
     keys = list(dict.fromkeys(key for planned in plan.rounds for key in planned.units))
     new_units = check_units(project, keys, plan.texts).new
     sample = named_sample(project, options, keys, is_preview=source is None)
-    coders = list(dict.fromkeys(name for planned in plan.rounds for name in planned.codings["coder"].unique()))
+    coders = list(
+        dict.fromkeys(name for planned in plan.rounds for name in planned.codings["coder"].unique())
+    )
     members = _members(project)
     new_coders = [name for name in coders if name.casefold() not in members]
     if source:
@@ -110,8 +114,8 @@ def _notes(planned: PlannedRound) -> list[str]:
         earlier = _turns(first, Kind.REGULAR)
     if not (later := _turns(planned, Kind.RETEST)) & earlier:
         raise InputError(
-            f"No coder in “{planned.name}” codes a unit that they coded in “{first.name}”, so it is no retest "
-            "of that round. Check the coders' names and the units' ids."
+            f"No coder in “{planned.name}” codes a unit that they coded in “{first.name}”, so it is no "
+            "retest of that round. Check the coders' names and the units' ids."
         )
     alone = len(later - earlier)
     return [f"Retests with no first coding in “{first.name}” to compare with: {alone:,}."] * bool(alone)

@@ -16,7 +16,7 @@ Refuse = Callable[[int, str], InputError]
 
 @dataclass
 class CorpusWriter:
-    """Takes units a batch at a time, and counts what it does. Without a `source` it only checks and counts."""
+    """Takes units a batch at a time, and counts what it does. Without a `source` it writes nothing."""
 
     project: Project
     source: Import | None = None

@@ -52,7 +52,7 @@ class Importer(ABC, Generic[Options]):
         Without a source it is a preview, which writes nothing and sees only the start of a large file.
         """
 
-    def finish(self, member: Member, source: Import) -> None:  # noqa: B027
+    def finish(self, member: Member, source: Import) -> None:
         """Called in the transaction that makes the rows visible."""
 
     def can_repeat(self, options: Options) -> bool:

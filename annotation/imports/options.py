@@ -25,7 +25,7 @@ class CodebookChoice(SampleChoice):
     codebook_version: int | None = Field(default=None, ge=1, lt=2**31, description="By default the latest.")
     variables: list[Annotated[VariableHint, BeforeValidator(_hint)]] = Field(
         default=[],
-        description="The variables to read, each an object or NAME:LEVEL. Without a codebook, they draft one.",
+        description="The variables to read, each an object or NAME:LEVEL. They draft a missing codebook.",
     )
 
 
@@ -33,7 +33,10 @@ class CodingsOptions(ReadOptions, CodingsLayout, CodebookChoice):
     name: Name | None = Field(default=None, description="The round's name. By default the file's.")
     purpose: Literal["training", "reliability", "production"] = "reliability"
     retest_of: int | None = Field(
-        default=None, ge=1, lt=2**63, description="The id of the round whose coders code its units again here."
+        default=None,
+        ge=1,
+        lt=2**63,
+        description="The id of the round whose coders code its units again here.",
     )
     later_rounds: Literal["separate", "retest"] = Field(
         default="separate", description="Whether a file's later rounds are retests of its first."

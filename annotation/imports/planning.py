@@ -1,6 +1,6 @@
 """From a file of codings to the rounds that it holds, checked and ready to store."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import PurePath
 
 import pandas as pd
@@ -63,7 +63,7 @@ class CodingsFile:
         self.options = self.exported.with_roles(options) if self.exported else options
 
     def guess(self) -> CodingsLayout:
-        return guess_codings(self.table, self.options, self.variables, several=len(self._tables()) > 1)
+        return guess_codings(self.table, self.options, self.variables)
 
     def plan(self) -> Plan:
         if self.exported:
@@ -81,10 +81,11 @@ class CodingsFile:
         return Plan(rounds, self.version, read.variables, read.texts, read.notes + self._unread(read.layout))
 
     def _tables(self) -> list[Table]:
-        """Files that were sent together are all read."""
+        """Files that were sent together are all read, also where each has a coder column."""
         table = self.table
-        if table.open_sheet and self.options.sheet is None and table.name.lower().endswith(".zip"):
-            return [table.open_sheet(sheet) for sheet in table.sheets] or [table]
+        is_bundle = table.name.lower().endswith(".zip") and table.sheets and self.options.sheet is None
+        if is_bundle and self.guess().shape == "long":
+            return [replace(table.sheet(name), name=name, sheets=[]) for name in table.sheets]
         return [table]
 
     def _round(self, part: RoundCodings, codebook: Codebook) -> PlannedRound:
@@ -97,7 +98,9 @@ class CodingsFile:
         name = f"{own}: {part.name}" if part.name and self.options.name else part.name or own
         return PlannedRound(name[:200], self.options.purpose, pd.concat(layers, ignore_index=True))
 
-    def _exported_rounds(self, read: Codings, codebook: Codebook, details: pd.DataFrame) -> list[PlannedRound]:
+    def _exported_rounds(
+        self, read: Codings, codebook: Codebook, details: pd.DataFrame
+    ) -> list[PlannedRound]:
         layers = [
             self._coded(part.frame, codebook, part.rows).set_axis(part.rows.tolist()) for part in read.rounds
         ]
@@ -192,4 +195,6 @@ def _round_numbered(project: Project, round_id: int | None) -> Round | None:
 
 def _check_count(rounds: int) -> None:
     if rounds > MAX_ROUNDS:
-        raise InputError(f"The file holds {rounds:,} rounds, and the limit is {MAX_ROUNDS}. Check its round column.")
+        raise InputError(
+            f"The file holds {rounds:,} rounds, and the limit is {MAX_ROUNDS}. Check its round column."
+        )

@@ -64,7 +64,9 @@ def store_round(
     round_.closed_at = timezone.now()
     references = set(codings.loc[codings["kind"] == Assignment.Kind.REFERENCE, "coder"].tolist())
     RoundCoder.objects.bulk_create(
-        RoundCoder(round=round_, member_id=coder, is_reference=coder in references, finished_at=round_.closed_at)
+        RoundCoder(
+            round=round_, member_id=coder, is_reference=coder in references, finished_at=round_.closed_at
+        )
         for coder in codings["coder"].unique().tolist()
     )
     round_.save(update_fields=["closed_at"])
@@ -87,7 +89,11 @@ def _store_codings(round_: Round, codings: pd.DataFrame) -> None:
     codings = codings.assign(assignment_id=[pks[turn] for turn in _rows(codings, TURN)])
     if "revision" not in codings:
         codings = codings.assign(revision=codings.groupby("assignment_id").cumcount() + 1)
-    columns = ["assignment_id", "answers", *(name for name in DETAILS if name in codings and name != "position")]
+    columns = [
+        "assignment_id",
+        "answers",
+        *(name for name in DETAILS if name in codings and name != "position"),
+    ]
     insert_rows(Coding, columns, _rows(codings, columns))
 
 

@@ -28,7 +28,9 @@ class SampleChoice(Input):
         return self
 
 
-def named_sample(project: Project, choice: SampleChoice, keys: Collection[str], *, is_preview: bool) -> Sample | None:
+def named_sample(
+    project: Project, choice: SampleChoice, keys: Collection[str], *, is_preview: bool
+) -> Sample | None:
     """The sample that the user names, if these are all its units. A part of it need not be random."""
     if choice.sample is None:
         return None

@@ -9,6 +9,7 @@ class Migration(migrations.Migration):
     initial = True
 
     dependencies = [
+        ("assay_jobs", "0001_initial"),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 
@@ -65,10 +66,10 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("kind", models.CharField(max_length=20)),
-                ("name", models.CharField(max_length=255)),
-                ("file", models.FileField(max_length=300, upload_to="imports/")),
+                ("file", models.JSONField(default=dict)),
                 ("options", models.JSONField(default=dict)),
-                ("report", models.JSONField(default=dict)),
+                ("metadata_columns", models.JSONField(default=list)),
+                ("report", models.JSONField(null=True)),
                 ("complete", models.BooleanField(default=False)),
                 ("created_at", models.DateTimeField(auto_now_add=True)),
                 (
@@ -78,6 +79,15 @@ class Migration(migrations.Migration):
                         on_delete=django.db.models.deletion.PROTECT,
                         related_name="+",
                         to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "job",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to="assay_jobs.job",
                     ),
                 ),
                 (
@@ -673,6 +683,33 @@ class Migration(migrations.Migration):
                         on_delete=django.db.models.deletion.CASCADE,
                         related_name="assignments",
                         to="annotation.unit",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="UnitChange",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("text", models.TextField(null=True)),
+                ("metadata", models.JSONField(null=True)),
+                (
+                    "source",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="unit_changes",
+                        to="annotation.import",
+                    ),
+                ),
+                (
+                    "unit",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="annotation.unit"
                     ),
                 ),
             ],

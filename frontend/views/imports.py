@@ -12,7 +12,18 @@ from assay.tables.limits import MAX_UNITS
 from frontend.pages import paginate, project_page, show
 
 SEPARATORS = {",": "Comma", ";": "Semicolon", "\t": "Tab", "|": "Vertical bar", "none": "None: one column"}
-ENCODINGS = ("utf-8", "utf-16", "cp1252", "cp1250", "cp1251", "cp1253", "cp1256", "mac-roman", "shift-jis", "gbk")
+ENCODINGS = (
+    "utf-8",
+    "utf-16",
+    "cp1252",
+    "cp1250",
+    "cp1251",
+    "cp1253",
+    "cp1256",
+    "mac-roman",
+    "shift-jis",
+    "gbk",
+)
 SHAPES = {
     "long": "A row for each unit and coder",
     "wide": "A column for each coder",
