@@ -1,5 +1,7 @@
 """Krippendorff's alpha, in time and memory linear in the codings."""
 
+from typing import get_args
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -43,6 +45,8 @@ def alpha(
 
 
 def numeric_scale(level: Level, points: Floats) -> Scale:
+    if level not in get_args(Level):
+        raise InputError(f"“{level}” is not a level. Use {', '.join(get_args(Level))}.")
     if not np.isfinite(points).all():
         raise InputError("Alpha cannot be computed on infinite values.")
     if level == "ratio" and (points < 0).any():

@@ -187,3 +187,15 @@ class Comparisons(Figures):
     seed: int
     draws: int
     variables: dict[str, VariableComparison]
+
+
+class FileReliability(Settings):
+    """What `assay reliability` prints. `variables` rests on each coder's first coding of a unit."""
+
+    variables: dict[str, VariableDetail]
+    disagreements: dict[str, Disagreements]
+    rounds: dict[str, Reliability]
+    intra_coder: Comparisons | None
+    reference: Comparisons | None
+    second_opinion: dict[str, SecondOpinion] | None
+    notes: list[str]

@@ -1,0 +1,134 @@
+"""`assay reliability`: agreement between and within coders, from a file."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+from pydantic import ValidationError
+
+from assay.commands.reliability_tables import print_reliability
+from assay.commands.shared import InputFile, JsonOption, VariablesOption, parse_level, parse_variables, show
+from assay.errors import InputError
+from assay.figures import DEFAULT_SEED
+from assay.reliability.results import DEFAULT_THRESHOLD
+from assay.tables import AnswerColumn, CodingsLayout, ReadOptions, VariableHint
+
+Layout = Literal["long", "wide", "transposed"]
+LAYOUT, COMPARE, FIGURES = "Reading the file", "Within coders, and against a reference", "Figures"
+
+
+def _option(metavar: str, panel: str, text: str) -> object:
+    return typer.Option(metavar=metavar, rich_help_panel=panel, help=text)
+
+
+def reliability(
+    file: InputFile,
+    unit: Annotated[
+        list[str] | None, _option("COL", LAYOUT, "The unit's id. Repeat for a longer key.")
+    ] = None,
+    coder: Annotated[str | None, _option("COL", LAYOUT, "The coder's name.")] = None,
+    variable: VariablesOption = None,
+    categories: Annotated[str | None, _option("A,B,C", LAYOUT, "The codes, in order.")] = None,
+    layout: Annotated[
+        Layout,
+        typer.Option(
+            case_sensitive=False,
+            rich_help_panel=LAYOUT,
+            help="long: a row per unit and coder. wide: a column per coder. transposed: a row per coder.",
+        ),
+    ] = "long",
+    level: Annotated[str | None, _option("LEVEL", LAYOUT, "Of a wide or transposed file's variable.")] = None,
+    no_header: Annotated[
+        bool, typer.Option("--no-header", rich_help_panel=LAYOUT, help="The first row holds answers.")
+    ] = False,
+    ignore: Annotated[list[str] | None, _option("COL", LAYOUT, "A column that holds no answers.")] = None,
+    missing: Annotated[list[str] | None, _option("VALUE", LAYOUT, "Means not coded, such as 99.")] = None,
+    sheet: Annotated[str | None, _option("NAME", LAYOUT, "The sheet of a workbook.")] = None,
+    retest: Annotated[
+        Path | None,
+        typer.Option(
+            exists=True, dir_okay=False, rich_help_panel=COMPARE, help="A later coding, in the same layout."
+        ),
+    ] = None,
+    round_column: Annotated[
+        str, typer.Option("--round", metavar="COL", rich_help_panel=COMPARE, help="The round of each row.")
+    ] = "",
+    retest_column: Annotated[
+        list[str] | None, _option("COL", COMPARE, "The later coding of each --variable, in the same row.")
+    ] = None,
+    reference: Annotated[str | None, _option("CODER", COMPARE, "Compare the others with this coder.")] = None,
+    threshold: Annotated[float, _option("ALPHA", FIGURES, "What the verdict asks for.")] = DEFAULT_THRESHOLD,
+    weight: Annotated[
+        str | None, _option("COL", FIGURES, "One over the unit's inclusion probability.")
+    ] = None,
+    cluster: Annotated[
+        str | None, _option("COL", FIGURES, "What the unit is part of, such as an article.")
+    ] = None,
+    second_opinion: Annotated[
+        bool,
+        typer.Option(
+            "--second-opinion", rich_help_panel=FIGURES, help="Recheck with the krippendorff package."
+        ),
+    ] = False,
+    seed: Annotated[
+        int, typer.Option(min=0, rich_help_panel=FIGURES, help="Of the resampling.")
+    ] = DEFAULT_SEED,
+    as_json: JsonOption = False,
+) -> None:
+    """Krippendorff's alpha and other coefficients, with intervals, a verdict and where coders disagree."""
+    if not 0 < threshold < 1:
+        raise InputError("--threshold must be between 0 and 1, such as 0.7.")
+    codes = categories.split(",") if categories else []
+    hints = {
+        name: VariableHint.parse(f"{name}:{own}", codes) for name, own in _levels(layout, variable, level)
+    }
+    if len({hint.name.casefold() for hint in hints.values()}) < len(hints):
+        raise InputError("--variable names one column twice.")
+    if retest_column and (layout != "long" or round_column or len(retest_column) != len(hints)):
+        raise InputError("Give one --retest-column for each --variable of a long file, and no --round.")
+    try:
+        options = ReadOptions(header=False if no_header else None, missing=missing or [], sheet=sheet)
+        columns = CodingsLayout(
+            shape=layout,
+            unit=unit,
+            # In a transposed file, the one column that holds no answers names the coders.
+            coder=coder or (unit[0] if unit and layout == "transposed" else None),
+            round=round_column,
+            text="" if layout == "long" else None,
+            ignore=ignore or [],
+            answers=_two_rounds(list(hints.values()), retest_column) if retest_column else None,
+        )
+    except ValidationError as error:
+        problem = error.errors()[0]
+        raise InputError(f"--{problem['loc'][0]}: {problem['msg']}.") from None
+
+    from assay.reliability.reading import read_rounds
+    from assay.reliability.study import file_reliability
+
+    paths = [file, retest] if retest else [file]
+    rounds = read_rounds(paths, options, columns, list(hints.values()), weight=weight, cluster=cluster)
+    rounds = rounds.renamed({hint.name: typed for typed, hint in hints.items()})
+    result = file_reliability(
+        rounds, threshold=threshold, seed=seed, reference=reference, recheck=second_opinion
+    )
+    show(result, as_json=as_json, readable=lambda: print_reliability(result))
+
+
+def _levels(layout: Layout, variables: list[str] | None, level: str | None) -> list[tuple[str, str]]:
+    if layout == "long":
+        if level:
+            raise InputError(
+                "--level is for --layout wide or transposed. Otherwise use --variable NAME:LEVEL."
+            )
+        return list(parse_variables(variables).items())
+    if variables:
+        raise InputError(f"A {layout} file holds one variable. Give its --level, and no --variable.")
+    return [("value", parse_level(level or "nominal"))]
+
+
+def _two_rounds(hints: list[VariableHint], later: list[str]) -> list[AnswerColumn]:
+    return [
+        AnswerColumn(column=column, variable=hint.name, round=round_)
+        for hint, second in zip(hints, later, strict=True)
+        for column, round_ in ((hint.name, "1"), (second, "2"))
+    ]
