@@ -6,6 +6,7 @@ import typer
 from typer.core import TyperGroup
 
 from assay.commands.gold import gold
+from assay.commands.reliability import reliability
 from assay.commands.score import score
 from assay.errors import InputError
 from assay_site import commands
@@ -40,6 +41,7 @@ for command in (
     commands.restore,
 ):
     app.command(rich_help_panel=INSTALLATION)(command)
+app.command(rich_help_panel=FILES)(reliability)
 app.command(rich_help_panel=FILES)(gold)
 app.command(rich_help_panel=FILES)(score)
 

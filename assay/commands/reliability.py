@@ -56,10 +56,14 @@ def reliability(
     retest_column: Annotated[
         list[str] | None, _option("COL", COMPARE, "The later coding of each --variable, in the same row.")
     ] = None,
+    repeats: Annotated[
+        Literal["refuse", "retest", "correction"],
+        typer.Option(rich_help_panel=COMPARE, help="What a coder's second row for a unit is."),
+    ] = "refuse",
     reference: Annotated[str | None, _option("CODER", COMPARE, "Compare the others with this coder.")] = None,
     threshold: Annotated[float, _option("ALPHA", FIGURES, "What the verdict asks for.")] = DEFAULT_THRESHOLD,
-    weight: Annotated[
-        str | None, _option("COL", FIGURES, "One over the unit's inclusion probability.")
+    probability: Annotated[
+        str | None, _option("COL", FIGURES, "Of the unit's inclusion, for weights.")
     ] = None,
     cluster: Annotated[
         str | None, _option("COL", FIGURES, "What the unit is part of, such as an article.")
@@ -94,6 +98,7 @@ def reliability(
             # In a transposed file, the one column that holds no answers names the coders.
             coder=coder or (unit[0] if unit and layout == "transposed" else None),
             round=round_column,
+            repeats=repeats,
             text="" if layout == "long" else None,
             ignore=ignore or [],
             answers=_two_rounds(list(hints.values()), retest_column) if retest_column else None,
@@ -106,7 +111,9 @@ def reliability(
     from assay.reliability.study import file_reliability
 
     paths = [file, retest] if retest else [file]
-    rounds = read_rounds(paths, options, columns, list(hints.values()), weight=weight, cluster=cluster)
+    rounds = read_rounds(
+        paths, options, columns, list(hints.values()), probability=probability, cluster=cluster
+    )
     rounds = rounds.renamed({hint.name: typed for typed, hint in hints.items()})
     result = file_reliability(
         rounds, threshold=threshold, seed=seed, reference=reference, recheck=second_opinion

@@ -14,7 +14,8 @@ from assay.reliability.results import Coefficient
 
 def pair_disagreement(paired: Paired, metric: Metric) -> Floats:
     """For each unit, the mean distance between two of its answers."""
-    return metric.within(paired.unit, paired.value, paired.size) / (paired.size * (paired.size - 1))
+    pairs: Floats = paired.size * (paired.size - 1.0)
+    return metric.within(paired.unit, paired.value, paired.size) / pairs
 
 
 def holsti(paired: Paired) -> Coefficient:

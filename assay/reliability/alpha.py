@@ -84,7 +84,7 @@ def alpha_terms(paired: Paired) -> Terms:
         and not paired.scale.has_cannot_code
         and observed[: paired.units].any()
     ):
-        expected -= _rank_terms(paired, paired.weight @ observed, paired.mass @ expected)
+        expected -= _rank_terms(paired, float(paired.mass @ expected / (paired.weight @ observed)))
     # Chance pairs are drawn without replacement. With equal weights this is (n - 1) / n.
     correction = 1 - paired.weight**2 @ paired.size / total**2
     return Terms(paired, observed, paired.by_unit(expected) / correction)
@@ -100,7 +100,7 @@ def chance_terms(metric: Metric, share: Floats) -> Floats:
     return 2 * distances - float(share @ distances)
 
 
-def _rank_terms(paired: Paired, observed: float, expected: float) -> Floats:
+def _rank_terms(paired: Paired, expected_to_observed: float) -> Floats:
     """How more of a value changes Do / De by moving the midranks, as a part of the expected terms."""
     ranks, total = midranks(paired.mass), paired.mass.sum()
     rank = ranks[paired.value]
@@ -108,5 +108,5 @@ def _rank_terms(paired: Paired, observed: float, expected: float) -> Floats:
     pair_weight = (paired.weight / (paired.size - 1))[paired.unit]
     observed_slope = 4 * total_by(paired.value, pair_weight * from_unit, len(ranks))
     expected_slope = 4 * paired.mass * (ranks - total / 2)
-    slope = observed_slope * expected / observed - expected_slope
+    slope = observed_slope * expected_to_observed - expected_slope
     return midranks(slope[::-1])[::-1]

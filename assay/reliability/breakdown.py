@@ -61,7 +61,7 @@ def by_coder(codings: Codings, column: Column, paired: Paired) -> dict[str, Code
     skipped = undefined(paired, f"Only the {MAX_CODERS_COMPARED} busiest coders are left out in turn.")
     idle = undefined(paired, "This coder shares no unit with another.")
     figures = {}
-    for coder in np.flatnonzero(asked):
+    for coder in np.flatnonzero(asked).tolist():
         without = skipped if coder in paired.coders else idle
         if coder in compared:
             without = alpha_of(ratings.select(ratings.coder != coder).paired())

@@ -231,7 +231,9 @@ class Scale:
             return Nominal()
         if self.level == "ordinal":
             return Squared(midranks(mass))
-        return {"interval": Squared, "ratio": Ratio, "masi": Masi}[self.level](self.points)
+        if self.level == "interval":
+            return Squared(self.points)
+        return Ratio(self.points) if self.level == "ratio" else Masi(self.points)
 
 
 def midranks(mass: Floats) -> Floats:

@@ -69,7 +69,7 @@ class Codings:
 
     @property
     def index(self) -> pd.MultiIndex:
-        return pd.MultiIndex(levels=[self.units, self.coders], codes=[self.unit, self.coder])
+        return pd.MultiIndex.from_arrays([self.units[self.unit], self.coders[self.coder]])
 
     def _by_unit(self, given: pd.Series | None, name: str) -> pd.Series | None:
         if given is None:
@@ -121,11 +121,12 @@ def _distinct(frame: pd.DataFrame, name: str) -> tuple[Ints, list[object]]:
     if name not in frame:
         return np.full(len(frame), -1), []
     try:
-        position, cells = pd.factorize(frame[name])
+        position, distinct = pd.factorize(frame[name])
+        return position, distinct.tolist()
     except TypeError:  # lists cannot be hashed
         hashable = (tuple(cell) if isinstance(cell, list) else cell for cell in frame[name].to_numpy())
         position, cells = pd.factorize(np.fromiter(hashable, dtype=object, count=len(frame)))
-    return position, cells.tolist()
+        return position, cells.tolist()
 
 
 def _number_answers(answers: list[object], variable: Variable) -> tuple[list[int], Scale]:

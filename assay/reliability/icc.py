@@ -5,6 +5,7 @@ The mean squares are kept as a term for each unit, so that they can be weighted 
 
 import numpy as np
 
+from assay.reliability.agreement import pair_disagreement
 from assay.reliability.distances import Floats, Squared, total_by
 from assay.reliability.ratings import Paired
 from assay.reliability.resampling import Terms, undefined
@@ -53,7 +54,7 @@ def _estimate(paired: Paired, observed: Floats, expected: Floats) -> Coefficient
 
 
 def _within_squares(paired: Paired) -> Floats:
-    return Squared(paired.scale.points).within(paired.unit, paired.value, paired.size) / (2 * paired.size)
+    return pair_disagreement(paired, Squared(paired.scale.points)) * (paired.size - 1.0) / 2
 
 
 def _between_mean_square(paired: Paired) -> Floats:

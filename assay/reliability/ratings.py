@@ -96,7 +96,7 @@ class Paired:
 
     @property
     def varies(self) -> bool:
-        return np.count_nonzero(self.counts[: len(self.scale.points)]) > 1
+        return int(np.count_nonzero(self.counts[: len(self.scale.points)])) > 1
 
     @cached_property
     def coders(self) -> Ints:

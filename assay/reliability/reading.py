@@ -13,8 +13,7 @@ from assay.codebook.matching import InvalidValueError, parse_number
 from assay.errors import InputError
 from assay.tables import CodingsLayout, ReadOptions, VariableHint
 from assay.tables.answers import gather
-from assay.tables.codings import read_codings
-from assay.tables.keys import filled
+from assay.tables.codings import Codings, read_codings
 from assay.tables.opening import open_table
 from assay.tables.table import Table
 from assay.tables.values import CellReader, Variables
@@ -47,24 +46,26 @@ def read_rounds(
     layout: CodingsLayout,
     hints: Sequence[VariableHint],
     *,
-    weight: str | None = None,
+    probability: str | None = None,
     cluster: str | None = None,
 ) -> Rounds:
-    """A second file is a later round in the same layout. `weight` and `cluster` name columns."""
-    if layout.shape == "transposed" and (weight or cluster):
-        raise InputError("A transposed file has no place for a unit's weight or cluster.")
+    """A second file is a later round in the same layout. `probability` and `cluster` name columns."""
+    if layout.shape == "transposed" and (probability or cluster):
+        raise InputError("A transposed file has no place for a unit's probability or cluster.")
     tables = [_open(path, options, layout) for path in paths]
-    layout = layout.model_copy(update={"ignore": [*layout.ignore, *filter(None, [weight, cluster])]})
+    layout = layout.model_copy(update={"ignore": [*layout.ignore, *filter(None, [probability, cluster])]})
     variables: Variables = hints
     if len(tables) > 1:
         # A category may occur in only one of the files.
         variables = read_codings(tables, layout.model_copy(update={"repeats": "correction"}), hints).variables
-    files = [read_codings(table, layout, variables) for table in tables]
-    frames = {
-        " ".join(filter(None, [f"file {number}" * (len(files) > 1), round_.name])): round_.frame
-        for number, file in enumerate(files, 1)
-        for round_ in sorted(file.rounds, key=lambda round_: _round_order(round_.name))
-    }
+    files = [_read(table, layout, variables) for table in tables]
+    frames = {}
+    for number, file in enumerate(files, 1):
+        for round_ in sorted(file.rounds, key=lambda round_: _round_order(round_.name)):
+            name = f"file {number} {round_.name}".strip() if len(files) > 1 else round_.name
+            frames[name or "first"] = round_.frame
+            if len(round_.retest):
+                frames[f"{name} retest".strip()] = round_.retest
     notes = [note for file in files for note in file.notes]
     guessed = {hint.name for hint in hints if not hint.categories}
     found = [_with_gaps_filled(each, notes) if each.name in guessed else each for each in files[0].variables]
@@ -72,7 +73,7 @@ def read_rounds(
     return Rounds(
         _same_coder_spelling(frames),
         found,
-        _per_unit(tables, layouts, weight, numeric=True) if weight else None,
+        1 / _per_unit(tables, layouts, probability, numeric=True) if probability else None,
         _per_unit(tables, layouts, cluster, numeric=False) if cluster else None,
         list(dict.fromkeys(notes)),
     )
@@ -89,6 +90,15 @@ def _open(path: Path, options: ReadOptions, layout: CodingsLayout) -> Table:
     table = open_table(path, options.model_copy(update={"header": True}))
     table.notes.append("The first row was read as names. If it holds answers, add --no-header.")
     return table
+
+
+def _read(table: Table, layout: CodingsLayout, variables: Variables) -> Codings:
+    try:
+        return read_codings(table, layout, variables)
+    except InputError as error:
+        raise InputError(
+            str(error).replace("correction, say so.", "correction, use --repeats or --round.")
+        ) from None
 
 
 def _round_order(name: str) -> float:
@@ -116,15 +126,12 @@ def _with_gaps_filled(variable: Variable, notes: list[str]) -> Variable:
 
 def _same_coder_spelling(frames: dict[str, pd.DataFrame]) -> dict[str, pd.DataFrame]:
     first: dict[str, str] = {}
-    return {
-        name: frame.rename(
-            index={coder: first.setdefault(coder.casefold(), coder) for coder in frame.index.unique("coder")},
-            level="coder",
-        )
-        if len(frames) > 1
-        else frame
-        for name, frame in frames.items()
-    }
+    respelt = {}
+    for name, frame in frames.items():
+        coders = {coder: first.setdefault(coder.casefold(), coder) for coder in frame.index.unique("coder")}
+        changed = {coder: kept for coder, kept in coders.items() if coder != kept}
+        respelt[name] = frame.rename(index=changed, level="coder") if changed else frame
+    return respelt
 
 
 def _per_unit(tables: list[Table], layouts: list[CodingsLayout], name: str, *, numeric: bool) -> pd.Series:
@@ -132,14 +139,16 @@ def _per_unit(tables: list[Table], layouts: list[CodingsLayout], name: str, *, n
     known = pd.Series(dtype=object)
     for table, layout in zip(tables, layouts, strict=True):
         column = table.column(name)
-        cells = gather(table, layout, [column])
-        values: pd.Series = filled(table, cells.frame, column, "The weight" if numeric else "The cluster")
+        cells = gather(table, layout, [answer.column for answer in layout.answers or []], [column])
+        values: pd.Series = cells.frame[column].str.strip()
+        table.refuse_any(values == "", column, "The cell is empty.")
         if numeric:
-            values = CellReader(Variable(name=column, type="ratio"))(table, column, values).astype(float)
-            table.refuse_any(~(values > 0), column, "A weight must be a number above 0.")
+            numbers = CellReader(Variable(name=column, type="ratio"))(table, column, values)
+            values = pd.to_numeric(numbers, errors="coerce")
+            cause = "An inclusion probability is above 0 and at most 1."
+            table.refuse_any(~values.between(0, 1, inclusive="right"), column, cause)
         known = pd.concat([known, values.set_axis(cells.units)])
         known = known[~known.index.duplicated()]
-        table.refuse_any(
-            values != cells.units.map(known), column, "An earlier row gives the unit another value."
-        )
+        cause = "An earlier row gives the unit another value."
+        table.refuse_any(values != cells.units.map(known), column, cause)
     return known

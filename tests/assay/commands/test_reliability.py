@@ -89,6 +89,8 @@ def test_a_second_file_and_a_round_column_give_the_same(figures):
     assert [each["agreement"]["value"] for each in coders.values()] == approx([1, 2 / 3])
     assert by_column["variables"]["tone"]["codings"] == 6
     assert list(by_column["rounds"]) == ["9", "10"]
+    by_order = figures(HEADER + long_file(*first, *second), *LONG, "--repeats", "retest")
+    assert by_order["intra_coder"] == by_file["intra_coder"]
 
 
 def test_the_reference_is_not_also_a_coder(figures):
@@ -100,8 +102,8 @@ def test_the_reference_is_not_also_a_coder(figures):
 
 
 def test_weights_and_clusters(figures):
-    text = "a,b,w,article\n1,1,1,x\n2,2,1,y\n1,2,6,y\n"
-    found = figures(text, "--layout", "wide", "--weight", "w", "--cluster", "article")
+    text = "a,b,w,article\n1,1,.6,x\n2,2,.6,y\n1,2,.1,y\n"
+    found = figures(text, "--layout", "wide", "--probability", "w", "--cluster", "article")
     assert found["variables"]["value"]["holsti"]["value"] == approx(0.25)
     assert (found["weighted"], found["clustered"], found["variables"]["value"]["coders"]) == (True, True, 2)
 
@@ -134,8 +136,8 @@ def test_the_readable_output(run):
         (THREE, [*LONG, "--missing", " "], "--missing"),
         (THREE + "0,a,2\n", LONG, "--round"),
         ("1,1\n1,2\n2,2\n", ["--layout", "wide"], "--no-header"),
-        ("id,coder,tone,w\n1,a,1,2\n1,b,1,3\n", [*LONG, "--weight", "w"], "another value"),
-        ("id,coder,tone,w\n1,a,1,0\n1,b,1,0\n", [*LONG, "--weight", "w"], "above 0"),
+        ("id,coder,tone,w\n1,a,1,.2\n1,b,1,.3\n", [*LONG, "--probability", "w"], "another value"),
+        ("id,coder,tone,w\n1,a,1,0\n1,b,1,0\n", [*LONG, "--probability", "w"], "above 0"),
     ],
 )
 def test_refused_input_exits_with_2_and_one_message(run, text, options, message):

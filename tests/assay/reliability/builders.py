@@ -8,6 +8,7 @@ from assay.codebook import Variable
 from assay.reliability.detail import variable_detail
 
 LEVELS = ["nominal", "ordinal", "interval", "ratio"]
+FIVE_POINTS = st.integers(0, 4)
 
 
 def variable(kind="nominal", codes="12345", name="v", **more):
@@ -54,7 +55,7 @@ def simulated(units, coders, shares=(0.5, 0.5), right=0.9, seed=0):
 
 
 @st.composite
-def tables(draw, coders=(2, 5), gaps=True, values=st.integers(0, 4)):
+def tables(draw, coders=(2, 5), gaps=True, values=FIVE_POINTS):
     """The first two units are complete and differ, so every coefficient is defined."""
     width = draw(st.integers(*coders))
     cell = st.one_of(values, values, st.just(np.nan)) if gaps else values
