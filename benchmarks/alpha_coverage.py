@@ -8,7 +8,8 @@ alpha at every level. Noise is added to a hidden normal value, so that near miss
 
 import argparse
 import itertools
-import time
+import sys
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import asdict, dataclass
 from functools import cache
 from pathlib import Path
@@ -40,8 +41,8 @@ FAMILIES = [
     *((level, "noise", CONTINUOUS) for level in ("interval", "ratio")),
     ("interval", "slips", CONTINUOUS),
 ]
-TEAMS = [(2, 0.0), (3, 0.2), (5, 0.2)]  # coders, and the share of codings that are missing
-ALPHAS = [0.5, 0.7, 0.9]
+# Coders, the share of codings that are missing, and true alpha: the four corners and the middle.
+TEAMS = [(2, 0.0, 0.5), (2, 0.0, 0.9), (3, 0.2, 0.7), (5, 0.2, 0.5), (5, 0.2, 0.9)]
 LABEL_SETS = np.array(list(itertools.product([0.0, 1.0], repeat=3)))
 
 
@@ -129,7 +130,7 @@ def grid() -> list[Cell]:
     return [
         Cell(level, errors, units, prevalence, coders, missing, target)
         for level, errors, sizes in FAMILIES
-        for (units, prevalence), (coders, missing), target in itertools.product(sizes, TEAMS, ALPHAS)
+        for (units, prevalence), (coders, missing, target) in itertools.product(sizes, TEAMS)
     ]
 
 
@@ -153,13 +154,18 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=10_000)
     parser.add_argument("--out", type=Path, help="Write every cell to this CSV file.")
     options = parser.parse_args()
-    cells = pd.DataFrame(measure(cell, options.trials, options.seed + at) for at, cell in enumerate(grid()))
+    rows = []
+    with ProcessPoolExecutor() as pool:
+        for row in pool.map(measure, grid(), itertools.repeat(options.trials), itertools.count(options.seed)):
+            rows.append(row)
+            print(*row.values(), file=sys.stderr)
+    cells = pd.DataFrame(rows)
     if options.out:
         cells.round(4).to_csv(options.out, index=False)
     print(summarise(cells).round(3).to_string())
     print("\nCells with enough cases outside 92-98%:")
     print(cells[cells.enough_cases & ~cells.coverage.between(0.92, 0.98)].to_string(index=False))
-    print(f"\n{len(cells)} cells of {options.trials:,} trials in {time.process_time():.0f} s of CPU")
+    print(f"\n{len(cells)} cells of {options.trials:,} trials")
 
 
 if __name__ == "__main__":

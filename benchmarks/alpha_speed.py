@@ -47,9 +47,7 @@ def memory() -> None:
 
 
 def against_the_package() -> None:
-    print(
-        f"Ours with {RESAMPLES:,} resamples, and times faster than as many calls of the package"
-    )
+    print(f"Ours with {RESAMPLES:,} resamples, and times faster than as many calls of the package")
     for units, coders in [(1300, 3), (13_000, 3), (130_000, 5)]:
         for categories in (2, 5, 7, 40):
             table, found = simulated(units, coders, categories), []

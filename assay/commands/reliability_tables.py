@@ -29,8 +29,8 @@ def print_reliability(result: FileReliability) -> None:
             _print_categories(name, detail)
         worst = result.disagreements[name]
         _table(
-            f"{name}: the worst of {worst.total:,} units with a disagreement",
-            ["Unit", "Answers"],
+            f"{name}: the worst disagreements",
+            ["Unit", f"Answers ({worst.total:,} units differ)"],
             [
                 (each.unit, ", ".join(f"{who}: {what}" for who, what in each.answers.items()))
                 for each in worst.units[:5]
@@ -107,7 +107,7 @@ def _print_coders(name: str, detail: VariableDetail) -> None:
         ],
     )
     _table(
-        f"{name}: pairs of coders, the weakest first",
+        f"{name}: pairs, the most clearly weak first",
         ["Pair", "Units", "Agreement", _ALPHA],
         [
             (f"{pair.first} & {pair.second}", pair.alpha.units, pair.agreement, pair.alpha)
@@ -122,7 +122,7 @@ def _print_categories(name: str, detail: VariableDetail) -> None:
     if len(used) <= 2:
         return
     _table(
-        f"{name}: each category against the rest, the weakest first",
+        f"{name}: categories, the weakest first",
         ["Category", "Codings", "Share", _ALPHA],
         [
             (code, each.codings, each.share, each.alpha)

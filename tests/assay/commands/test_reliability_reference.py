@@ -80,7 +80,9 @@ def test_recal(run, reference_data, table, pooled, row):
     found = run(f"recal/freelon-2010-{name}-recal.csv", "--layout wide --no-header")["variables"]["value"]
     assert 100 * found["holsti"]["value"] == approx(printed[1], abs=0.05)
     assert found[pooled]["value"] == approx(printed[3], abs=6e-4)
-    assert found["cohen_kappa"]["value"] == (None if pd.isna(printed[5]) else approx(printed[5], abs=6e-4))
+    rounding = 5e-3 if table == "09" else 5e-4  # table 9 prints Cohen's kappa to two decimals
+    cohen = None if pd.isna(printed[5]) else approx(printed[5], abs=rounding)
+    assert found["cohen_kappa"]["value"] == cohen
     assert found["alpha"]["value"] == approx(printed[8], abs=6e-5)
 
 
