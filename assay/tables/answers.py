@@ -1,7 +1,9 @@
 """What the readers of codings, gold and predictions share: cells, texts, repeated rows and filters."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import pandas as pd
 
@@ -11,9 +13,12 @@ from assay.errors import InputError
 from assay.tables.cells import cell_text
 from assay.tables.keys import RoundedIds, keyed_chunks
 from assay.tables.limits import MAX_UNITS, check_limit
+from assay.tables.names import bare
 from assay.tables.options import Layout, VariableHint
 from assay.tables.table import Table
 from assay.tables.values import CellReader, Variables, listed, resolve_variable
+
+_SUMMARIES = ("total", "totals", "sum", "mean", "average", "summe", "totaal")
 
 # From a row's label in a frame and a variable's name, to the table, row and column of that cell.
 Locate = Callable[[int, str], tuple[Table, int, str | None]]
@@ -47,7 +52,11 @@ def gather(
     all_units = pd.concat(ids)
     if len(all_units) > MAX_UNITS:
         check_limit(all_units.nunique(), MAX_UNITS, "units")
-    return Cells(table, all_units, pd.concat(frames), answers, texts, [*table.notes, *rounded.notes])
+    frame, notes = pd.concat(frames), [*table.notes, *rounded.notes]
+    while len(frame) > 1 and bare(all_units.iloc[-1]) in _SUMMARIES and re.search(r"\d", all_units.iloc[0]):
+        notes.append(f"Row {frame.index[-1]} (“{all_units.iloc[-1]}”) is a summary and was left out.")
+        all_units, frame = all_units.iloc[:-1], frame.iloc[:-1]
+    return Cells(table, all_units, frame, answers, texts, notes)
 
 
 def _add_texts(
@@ -66,7 +75,7 @@ Source = tuple[Table, str, "pd.Series[str]"]
 
 def match_sources(
     sources: dict[str, list[Source]], variables: Variables
-) -> tuple[list[Variable], dict[str, list["pd.Series[object]"]]]:
+) -> tuple[list[Variable], dict[str, list["pd.Series[Any]"]]]:
     """For each variable's columns: the variable, drafted if need be, and the columns' stored values."""
     check_limit(len(sources), MAX_VARIABLES, "variables")
     wanted = {variable.name: variable for variable in listed(variables)}
@@ -102,7 +111,7 @@ def merge_repeats(
         winners = groups.map(latest).dropna().astype(int)
         differs = codes != codes[winners[given.index]].to_numpy()
         if advice is not None and differs.any():
-            earlier = int(differs.idxmax())
+            earlier = first_label(differs)
             raise _contradiction(keys, given, locate, earlier, int(winners[earlier]), advice)
         contradicted[differs.index[differs]] = True
         merged.loc[winners.index, name] = pd.Series(given[winners].to_numpy(), winners.index, dtype=object)
@@ -110,11 +119,11 @@ def merge_repeats(
 
 
 def _contradiction(
-    keys: pd.DataFrame, given: "pd.Series[object]", locate: Locate, earlier: int, later: int, advice: str
+    keys: pd.DataFrame, given: "pd.Series[Any]", locate: Locate, earlier: int, later: int, advice: str
 ) -> InputError:
     table, row, column = locate(later, str(given.name))
     other, other_row, _ = locate(earlier, str(given.name))
-    who = f" from coder “{keys.at[later, 'coder']}”" if "coder" in keys else ""
+    who = f" from coder “{keys.at[later, 'coder']!s}”" if "coder" in keys else ""
     where = f"row {other_row}" + (f" of {other.title}" if other is not table else "")
     return table.error(
         row,
@@ -122,6 +131,10 @@ def _contradiction(
         f"The unit “{keys.at[later, 'unit']!s:.80}” has “{cell_text(given[later]):.80}”{who} here, "
         f"but “{cell_text(given[earlier]):.80}” in {where}. {advice}",
     )
+
+
+def first_label(chosen: "pd.Series[bool]") -> int:
+    return int(chosen.index[chosen][0])
 
 
 def repeats_note(count: int) -> list[str]:
@@ -142,7 +155,7 @@ def apply_filters(values: pd.DataFrame, variables: Variables, locate: Locate) ->
         skipped = pd.Series(places, values.index).isin(closed)
         answers = values[variable.name]
         if (wrong := skipped & answers.notna() & (answers != NOT_APPLICABLE)).any():
-            table, row, column = locate(int(wrong.idxmax()), variable.name)
+            table, row, column = locate(first_label(wrong), variable.name)
             cause = f"“{variable.name}” is not asked after this row's answer to “{rule.variable}”."
             raise table.error(row, column, f"{cause} Empty the cell, or name its value as a missing code.")
         values.loc[skipped, variable.name] = NOT_APPLICABLE

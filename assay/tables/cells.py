@@ -36,7 +36,7 @@ def cell_text(value: object) -> str:
 def _number_text(value: "float | np.floating") -> str:
     if math.isnan(value):
         return ""
-    if _EXACT <= abs(value) < math.inf:
+    if _EXACT <= abs(float(value)) < math.inf:
         return np.format_float_scientific(value, trim="-")
     return str(int(value)) if value.is_integer() else str(value)
 

@@ -1,30 +1,26 @@
 """Reads codings, in any layout, into the library's frame."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import PurePath
 
 import pandas as pd
 
 from assay.codebook import Codebook, Variable, fold
 from assay.errors import InputError
 from assay.tables.answers import (
-    Cells,
     Locate,
     Source,
     apply_filters,
-    gather,
+    first_label,
     match_sources,
     merge_repeats,
     repeats_note,
 )
-from assay.tables.keys import is_blank
-from assay.tables.limits import MAX_ID_LENGTH
+from assay.tables.blocks import Block, read_blocks
 from assay.tables.names import listing
 from assay.tables.options import CodingsLayout
-from assay.tables.shapes import guess_codings
 from assay.tables.table import Table
-from assay.tables.values import Variables
+from assay.tables.values import Variables, draft_notes
 
 _KEY = ["round", "unit", "coder"]
 _ADVICE = (
@@ -66,101 +62,18 @@ class Codings:
         return Codebook(variables=[item.model_copy(update={"filter": None}) for item in self.variables])
 
 
-@dataclass
-class _Block:
-    """Rows that are each one coding. A wide file has a block for each coder, a long one is one block."""
-
-    table: Table
-    keys: pd.DataFrame
-    columns: dict[str, str]
-    cells: pd.DataFrame
-
-
 def read_codings(
     tables: Table | Sequence[Table], layout: CodingsLayout | None = None, variables: Variables = None
 ) -> Codings:
     """Several tables are read as one. Without a coder column, each is a coder, named by its file or sheet."""
-    parts = [tables] if isinstance(tables, Table) else list(tables)
-    given = layout or CodingsLayout()
-    layout = guess_codings(parts[0], given, variables, several=len(parts) > 1)
-    notes = [note for table in parts for note in table.sheet_notes]
-    if layout.shape == "per-coder" and len(parts) == 1 and layout.sheets:
-        left = [sheet for sheet in parts[0].sheets if sheet not in layout.sheets]
-        notes = [f"Sheets that were not read: {listing(left)}."] * bool(left)
-        parts = list(map(parts[0].sheet, layout.sheets))
-    blocks: list[_Block] = []
-    texts: dict[str, str] = {}
-    names = _coder_names(parts) if layout.shape == "per-coder" else [""] * len(parts)
-    for table, name in zip(parts, names, strict=True):
-        # Each table spells its own columns.
-        own = guess_codings(table, given.model_copy(update={"shape": layout.shape}), variables, several=True)
-        cells = _gather(table, own)
-        blocks += _transposed(cells, own) if own.shape == "transposed" else _blocks(cells, own, name)
-        texts = cells.texts | texts
-        notes += cells.notes
+    layout, blocks, texts, notes = read_blocks(tables, layout, variables)
     resolved, keys, values = _stacked(blocks, variables)
-    notes += _unify_coders(keys)
+    notes += _unify_coders(keys) + draft_notes(resolved, variables)
     rounds = _rounds(keys, values, blocks, layout, variables, notes)
     return Codings(rounds, resolved, layout, texts, list(dict.fromkeys(notes)))
 
 
-def _gather(table: Table, layout: CodingsLayout) -> Cells:
-    if layout.shape == "transposed":
-        ignored = list(map(table.column, layout.ignore))
-        columns = [column for column in table.columns if column not in (*ignored, layout.coder)]
-        return gather(table, layout.model_copy(update={"unit": []}), columns, [layout.coder])
-    answers = [answer.column for answer in layout.answers or []]
-    return gather(table, layout, answers, [layout.coder, layout.round], layout.text)
-
-
-def _names(cells: Cells, column: str, what: str) -> "pd.Series[str]":
-    found = cells.frame[column].str.strip()
-    # A row without answers, such as a unit that nobody has coded, needs no coder.
-    unnamed = cells.frame.loc[found == "", cells.answers]
-    cells.table.refuse_any(~is_blank(unnamed), column, f"{what} is empty.")
-    cells.table.refuse_any(
-        found.str.len() > MAX_ID_LENGTH, column, f"{what} is over {MAX_ID_LENGTH} characters."
-    )
-    labels = cells.table.value_labels.get(column, {})
-    return found.replace(labels) if len(set(labels.values())) == len(labels) > 0 else found
-
-
-def _coder_names(tables: list[Table]) -> list[str]:
-    """What tells the tables apart: the file, the sheet, or the path in a zip."""
-    sheets = [table.options.sheet or "" for table in tables]
-    files = [
-        sheet if table.options.format == "zip" else table.name
-        for table, sheet in zip(tables, sheets, strict=True)
-    ]
-    for names in ([PurePath(file).stem for file in files], sheets, files):
-        if all(names) and len({name.casefold() for name in names}) == len(tables):
-            return [name[-MAX_ID_LENGTH:] for name in names]
-    raise InputError(f"Each coder's file needs its own name, but they are called {listing(files)}.")
-
-
-def _blocks(cells: Cells, layout: CodingsLayout, own_name: str) -> Iterator[_Block]:
-    table = cells.table
-    coders = _names(cells, layout.coder, "The coder") if layout.coder else own_name
-    rounds = _names(cells, layout.round, "The round") if layout.round else ""
-    grouped: dict[tuple[str | None, str | None], dict[str, str]] = {}
-    for answer in layout.answers or []:
-        columns = grouped.setdefault((answer.coder, answer.round), {})
-        if columns.setdefault(answer.variable, answer.column) != answer.column:
-            raise InputError(f"“{answer.variable}” is given two columns. Give each its coder or its round.")
-    for (coder, round_), columns in grouped.items():
-        keys = pd.DataFrame({"round": round_ or rounds, "unit": cells.units, "coder": coder or coders})
-        yield _Block(table, keys, columns, cells.frame)
-
-
-def _transposed(cells: Cells, layout: CodingsLayout) -> Iterator[_Block]:
-    coders = _names(cells, layout.coder, "The coder") if layout.coder else "coder " + cells.units
-    for place, column in enumerate(cells.answers, 1):
-        unit = str(place) if cells.table.options.header is False else column
-        keys = pd.DataFrame({"round": "", "unit": unit, "coder": coders})
-        yield _Block(cells.table, keys, {layout.variable or "value": column}, cells.frame)
-
-
-def _stacked(blocks: list[_Block], variables: Variables) -> tuple[list[Variable], pd.DataFrame, pd.DataFrame]:
+def _stacked(blocks: list[Block], variables: Variables) -> tuple[list[Variable], pd.DataFrame, pd.DataFrame]:
     """The keys and the values of all blocks' rows that hold an answer."""
     sources: dict[str, list[Source]] = {}
     spellings: dict[str, str] = {}
@@ -181,7 +94,7 @@ def _stacked(blocks: list[_Block], variables: Variables) -> tuple[list[Variable]
             {name: next(waiting[name]) if name in block.columns else gap for name in waiting}
         )
         answered = values.notna().any(axis="columns")
-        all_keys.append(block.keys.assign(block=place, row=block.keys.index)[answered])
+        all_keys.append(block.keys.assign(block=place, row=block.keys.index.get_level_values(0))[answered])
         all_values.append(values[answered])
     keys = pd.concat(all_keys, ignore_index=True)
     if keys.empty:
@@ -202,7 +115,7 @@ def _unify_coders(keys: pd.DataFrame) -> list[str]:
 def _rounds(
     keys: pd.DataFrame,
     values: pd.DataFrame,
-    blocks: list[_Block],
+    blocks: list[Block],
     layout: CodingsLayout,
     variables: Variables,
     notes: list[str],
@@ -213,7 +126,7 @@ def _rounds(
         # An identical second answer is a retest too: dropping it would lower intra-coder agreement.
         turn = keys.groupby(_KEY, sort=False).cumcount()
         if (turn > 1).any():
-            table, row, _ = locate(int((turn > 1).idxmax()), "")
+            table, row, _ = locate(first_label(turn > 1), "")
             raise table.error(row, None, "This is the coder's third answer to the unit. Add a round column.")
         first, retest = values[turn == 0], apply_filters(values[turn == 1], variables, locate)
     else:
@@ -242,7 +155,7 @@ def _rounds(
     ]
 
 
-def _locator(keys: pd.DataFrame, blocks: list[_Block]) -> Locate:
+def _locator(keys: pd.DataFrame, blocks: list[Block]) -> Locate:
     def locate(label: int, name: str) -> tuple[Table, int, str | None]:
         block = blocks[keys["block"].iloc[label]]
         return block.table, int(keys["row"].iloc[label]), block.columns.get(name)

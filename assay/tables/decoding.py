@@ -1,6 +1,7 @@
 """Bytes to text."""
 
 import math
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -14,6 +15,8 @@ from assay.tables.limits import MAX_RECORD_LENGTH, check_limit
 
 # Others are the user's choice: with more candidates, short Western files are often misread.
 _ENCODINGS = {"utf_8": "utf-8", "utf_16": "utf-16", "cp1252": "cp1252"}
+# A chat model wraps its tables in such lines.
+FENCE = re.compile(r"```[a-z]*\s*")
 _BLOCK = 65_536
 _BOM = "\ufeff"
 

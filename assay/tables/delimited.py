@@ -9,11 +9,8 @@ from itertools import islice
 from pathlib import Path
 from typing import get_args
 
-import pandas as pd
-
 from assay.errors import InputError
-from assay.tables.decoding import bounded_lines, open_text
-from assay.tables.escaping import unescape
+from assay.tables.decoding import FENCE, bounded_lines, open_text
 from assay.tables.grid import GUESS_ROWS, Row, commonest, extent, grid_table, known_names
 from assay.tables.limits import MAX_CELL_LENGTH
 from assay.tables.options import ReadOptions, Separator
@@ -62,7 +59,7 @@ def read_delimited(path: Path, options: ReadOptions, name: str) -> Table:
     with open_text(path, encoding, name) as file:
         lines, size = [], 0
         for line in islice(bounded_lines(file), 2000):
-            lines.append(line)
+            lines.append("\n" if FENCE.fullmatch(line) else line)
             if (size := size + len(line)) > CHUNK_CHARACTERS // 4:
                 break
     if any("\0" in line for line in lines[:1]):
@@ -78,21 +75,12 @@ def read_delimited(path: Path, options: ReadOptions, name: str) -> Table:
             number = 0
             try:
                 for number, row in enumerate(dialect.parse(islice(bounded_lines(file), skipped, None)), 1):  # noqa: B007
-                    yield row
+                    yield [] if len(row) == 1 and FENCE.fullmatch(row[0]) else row
             except csv.Error as error:
                 raise InputError(f"{name}, row {number + 1}: {_cause(error)}") from None
 
     resolved = options.model_copy(update={"separator": dialect.separator, "quoted": dialect.quoted})
-    table = grid_table(name, resolved, rows)
-    columns = unescape(pd.Series(table.columns, dtype="str")).tolist()
-
-    def read() -> Iterator[pd.DataFrame]:
-        for chunk in table.read():
-            yield pd.DataFrame(
-                dict(zip(columns, (unescape(cells) for _, cells in chunk.items()), strict=True))
-            )
-
-    return replace(table, columns=columns, read=read)
+    return grid_table(name, resolved, rows)
 
 
 def _cause(error: csv.Error) -> str:

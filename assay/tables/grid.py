@@ -5,16 +5,20 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from itertools import chain, islice
 
+import numpy as np
 import pandas as pd
+import pyarrow as pa
 
+from assay.tables.escaping import unescape
 from assay.tables.limits import MAX_COLUMNS, MAX_ROWS, check_limit
 from assay.tables.names import KNOWN, bare
 from assay.tables.options import ReadOptions
 from assay.tables.table import (
-    CHUNK_CELLS,
     CHUNK_CHARACTERS,
+    SAMPLE_ROWS,
     EmptyTableError,
     Table,
+    chunk_rows,
     distinct_names,
     string_frame,
 )
@@ -40,7 +44,8 @@ def grid_table(name: str, options: ReadOptions, rows: Callable[[], Iterator[Row]
         # A cell beyond the header's end is a stray separator, which has shifted the row.
         width = min(width, len(top[first]))
     check_limit(width, MAX_COLUMNS, "columns")
-    columns = distinct_names([*top[first], *[""] * width][:width] if header else [""] * width)
+    headings = pd.Series([*top[first], *[""] * width][:width] if header else [""] * width, dtype="str")
+    columns = distinct_names(unescape(headings) if options.format == "csv" else headings)
     margin = min(next(place for place, cell in enumerate(row) if cell.strip()) for row in [top[first], *body])
     notes = []
     if options.first_row is None and first > min(top):
@@ -52,15 +57,10 @@ def grid_table(name: str, options: ReadOptions, rows: Callable[[], Iterator[Row]
 
     def read() -> Iterator[pd.DataFrame]:
         start = first + header
-        for batch in batches(islice(rows(), start - 1, None), width):
-            check_limit(start - first + len(batch) - 1, MAX_ROWS, "rows")
-            if set(map(len, batch)) != {width}:
-                batch = [_fitted(table, number, row, width) for number, row in enumerate(batch, start)]
-            chunk = string_frame(zip(*batch, strict=True), columns, range(start, start + len(batch)))
+        for chunk in row_chunks(table, islice(rows(), start - 1, None), columns, start):
             for column in columns[:margin]:
                 table.refuse_any(chunk[column].str.strip() != "", None, "A cell lies left of the table.")
             yield chunk.iloc[:, margin:] if margin else chunk
-            start += len(batch)
 
     resolved = options.model_copy(update={"first_row": first, "header": header})
     table = Table(name, columns[margin:], resolved, read, notes=notes)
@@ -108,18 +108,33 @@ def _is_header(row: Row, body: list[Row]) -> bool:
     return not below.issuperset(cells)
 
 
-def batches(rows: Iterator[Row], width: int) -> Iterator[list[Row]]:
-    most = max(CHUNK_CELLS // width, 100)
-    batch: list[Row] = []
+def row_chunks(table: Table, rows: Iterator[Row], columns: list[str], start: int) -> Iterator[pd.DataFrame]:
+    """The first chunk is small, since a guess or a preview needs no more."""
+    width, top = len(columns), start
+    most = min(SAMPLE_ROWS, chunk_rows(width))
+    while cells := _cells(table, rows, width, start, most):
+        end = start + len(cells) // width
+        check_limit(end - top, MAX_ROWS, "rows")
+        strings = pa.array(cells, pa.large_string())
+        if table.options.format == "csv":
+            strings = pa.array(unescape(pd.Series(strings, dtype="str")))
+        by_column = (strings.take(np.arange(place, len(cells), width)) for place in range(width))
+        yield string_frame(by_column, columns, np.arange(start, end))
+        start, most = end, chunk_rows(width)
+
+
+def _cells(table: Table, rows: Iterator[Row], width: int, start: int, most: int) -> list[str]:
+    """The next rows as one flat list. Keeping a list for each row would keep the garbage collector busy."""
+    cells: list[str] = []
     size = 0
-    while some := list(islice(rows, 50)):
-        batch += some
-        size += sum(map(len, chain.from_iterable(some)))
-        if len(batch) >= most or size >= CHUNK_CHARACTERS:
-            yield batch
-            batch, size = [], 0
-    if batch:
-        yield batch
+    while size < CHUNK_CHARACTERS and len(cells) < most * width and (some := list(islice(rows, 50))):
+        if set(map(len, some)) != {width}:
+            numbered = enumerate(some, start + len(cells) // width)
+            some = [_fitted(table, number, row, width) for number, row in numbered]
+        flat = list(chain.from_iterable(some))
+        size += sum(map(len, flat))
+        cells += flat
+    return cells
 
 
 def _fitted(table: Table, number: int, row: Row, width: int) -> Row:

@@ -147,7 +147,7 @@ def is_units_text(table: Table, unit: list[str], column: str) -> bool:
         return False
     cells = table.sample[column].str.strip()
     given = table.sample[cells != ""]
-    is_steady = not unit or column in unit or given.groupby(unit)[column].nunique().max() == 1
+    is_steady = not unit or column in unit or given.groupby(unit)[column].nunique().eq(1).mean() > 0.5
     return bool(len(given) > len(cells) / 2 and is_steady)
 
 

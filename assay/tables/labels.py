@@ -1,6 +1,7 @@
 """Reads gold and predictions: one row for each unit."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import pandas as pd
 
@@ -11,7 +12,7 @@ from assay.tables.guessing import guess_gold, guess_predictions, is_prose
 from assay.tables.names import listing
 from assay.tables.options import AnswersLayout, GoldLayout, PredictionsLayout
 from assay.tables.table import Table
-from assay.tables.values import Variables
+from assay.tables.values import Variables, draft_notes
 
 
 @dataclass(frozen=True)
@@ -53,6 +54,7 @@ def read_gold(table: Table, layout: GoldLayout | None = None, variables: Variabl
     merged, _ = merge_repeats(keys, values, locate, "Gold has one label for each unit.")
     index = pd.Index(keys["unit"][merged.index], name="unit")
     frame = apply_filters(merged, variables, locate).set_axis(index)
+    cells.notes.extend(draft_notes(resolved, variables))
     rows = pd.Series(cells.frame.index[merged.index], index)
     return Gold(
         frame,
@@ -92,7 +94,7 @@ def read_predictions(
     )
 
 
-def _raw(table: Table, column: str, cells: "pd.Series[str]") -> "pd.Series[object]":
+def _raw(table: Table, column: str, cells: "pd.Series[str]") -> "pd.Series[Any]":
     missing = {"", *map(fold, table.options.missing)}
     labels = table.value_labels.get(column, {})
     places, distinct = pd.factorize(cells)

@@ -19,11 +19,11 @@ from assay.codebook import CANNOT_CODE, NOT_APPLICABLE
 from assay.errors import InputError
 from assay.tables import unpack
 from assay.tables.cells import cell_text
-from assay.tables.grid import Row, batches, grid_table
+from assay.tables.grid import Row, grid_table, row_chunks
 from assay.tables.limits import BASE_MEMORY, MEMORY_PER_BYTE
 from assay.tables.names import listing
 from assay.tables.options import ReadOptions
-from assay.tables.table import Table, distinct_names, string_frame
+from assay.tables.table import Table, distinct_names
 
 # In an SPSS file with this label, the variables' labels are the columns' real names.
 OWN_FILE_LABEL = "Exported from Assay"
@@ -94,16 +94,14 @@ def read_statistics_file(path: Path, options: ReadOptions, name: str) -> Table:
     }
 
     def read() -> Iterator[pd.DataFrame]:
-        start = 1
-        for batch in batches(unpacked.rows(), len(columns) or 1):
-            chunk = string_frame(zip(*batch, strict=True), columns, range(start, start + len(batch)))
+        for chunk in row_chunks(table, unpacked.rows(), columns, 1):
             for short, ranges in facts["missing"].items():
                 column = renamed[short]
                 chunk[column] = _without_missing(chunk[column], ranges, labels.get(column, {}))
             yield chunk
-            start += len(batch)
 
-    return Table(name, columns, options, read, value_labels=labels)
+    table = Table(name, columns, options, read, value_labels=labels)
+    return table
 
 
 def _without_missing(

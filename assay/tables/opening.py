@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from functools import partial
 from pathlib import Path, PurePath
 
+import numpy as np
 import pandas as pd
 
 from assay.errors import InputError
@@ -111,7 +112,7 @@ def table_from_frame(
     def read() -> Iterator[pd.DataFrame]:
         if frame.size:
             yield string_frame(
-                (column_text(cells) for _, cells in frame.items()), columns, range(1, len(frame) + 1)
+                (column_text(cells) for _, cells in frame.items()), columns, np.arange(1, len(frame) + 1)
             )
 
     return Table(name, columns, options or ReadOptions(), read)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -12,7 +13,7 @@ from assay.errors import InputError
 from assay.tables.cells import cell_text
 from assay.tables.limits import MAX_ROWS, check_limit, check_unpacked
 from assay.tables.options import ReadOptions
-from assay.tables.table import CHUNK_CELLS, CHUNK_CHARACTERS, Table, distinct_names, string_frame
+from assay.tables.table import CHUNK_CHARACTERS, Table, chunk_rows, distinct_names, string_frame
 
 # Small, because a dictionary can repeat one huge text in every row at no cost to the file.
 _BATCH_ROWS = 256
@@ -32,7 +33,7 @@ def read_parquet(path: Path, options: ReadOptions, name: str) -> Table:
         start = 1
         with _opened(path, name) as file:
             for part in _parts(file, size):
-                yield string_frame(map(_strings, part.columns), columns, range(start, start + len(part)))
+                yield string_frame(map(_strings, part.columns), columns, np.arange(start, start + len(part)))
                 start += len(part)
 
     return Table(name, columns, options, read)
@@ -55,7 +56,7 @@ def _parts(file: pq.ParquetFile, packed: int) -> Iterator[pa.Table]:
         waiting.append(batch)
         size += batch.nbytes
         check_unpacked(total + size, 10 * packed)
-        if size >= CHUNK_CHARACTERS or len(waiting) * _BATCH_ROWS * batch.num_columns >= CHUNK_CELLS:
+        if size >= CHUNK_CHARACTERS or len(waiting) * _BATCH_ROWS >= chunk_rows(batch.num_columns):
             yield pa.Table.from_batches(waiting).flatten()
             waiting, size, total = [], 0, total + size
     if waiting:

@@ -10,16 +10,16 @@ import pandas as pd
 
 from assay.errors import InputError
 from assay.tables.cells import cell_text
-from assay.tables.decoding import bounded_lines, open_text
+from assay.tables.decoding import FENCE, bounded_lines, open_text
 from assay.tables.grid import known_names
 from assay.tables.limits import MAX_COLUMNS, MAX_JSON_DEPTH, MAX_RECORD_LENGTH, MAX_ROWS, check_limit
 from assay.tables.names import listing
 from assay.tables.options import ReadOptions
 from assay.tables.table import (
-    CHUNK_CELLS,
     CHUNK_CHARACTERS,
     EmptyTableError,
     Table,
+    chunk_rows,
     distinct_names,
     string_frame,
 )
@@ -59,7 +59,7 @@ def records_table(name: str, options: ReadOptions, records: Callable[[], Records
 def _chunks(name: str, records: Records, keys: dict[str, None]) -> Iterator[pd.DataFrame]:
     batch: list[dict[str, str]] = []
     rows: list[int] = []
-    size = 0
+    size, most = 0, chunk_rows(len(keys))
     for number, record in records:
         if isinstance(record, str):
             record = {"text": record}
@@ -69,10 +69,11 @@ def _chunks(name: str, records: Records, keys: dict[str, None]) -> Iterator[pd.D
         if not cells.keys() <= keys.keys():
             keys.update(dict.fromkeys(cells))
             check_limit(len(keys), MAX_COLUMNS, "columns")
+            most = chunk_rows(len(keys))
         batch.append(cells)
         rows.append(number)
         size += sum(map(len, cells.values()))
-        if size >= CHUNK_CHARACTERS or len(batch) * (len(keys) + 1) >= CHUNK_CELLS:
+        if size >= CHUNK_CHARACTERS or len(batch) >= most:
             check_limit(number, MAX_ROWS, "rows")
             yield _frame(name, batch, rows, list(keys))
             batch, rows, size = [], [], 0
@@ -129,7 +130,7 @@ def json_records(path: Path, encoding: str, name: str, syntax: str) -> Records:
 
 def _lines(file: TextIO, name: str) -> Records:
     for number, line in enumerate(bounded_lines(file), 1):
-        if not line.isspace():
+        if not line.isspace() and not FENCE.fullmatch(line):
             try:
                 yield number, _DECODER.decode(line)
             except json.JSONDecodeError as error:

@@ -107,7 +107,7 @@ def _row_names(table: Table, taken: list[str]) -> str:
         return first
     is_count = len(cells) > 4 and cells.tolist() == [str(row) for row in range(1, len(cells) + 1)]
     are_words = not cells.str.fullmatch(r"[\d.,+-]+|NA").any()
-    others_repeat = len(cells) >= 8 and len(elsewhere) <= len(cells) / 2
+    others_repeat = len(cells) >= 8 and table.sample[others].nunique().max() <= len(cells) / 2
     return first if (is_count or are_words or others_repeat) and cells.isin(elsewhere).mean() < 0.5 else ""
 
 
@@ -139,11 +139,23 @@ def _coder_columns(
     ):
         return split
     variable = _only_variable(layout, variables)
+    if not any(item.categories for item in listed(variables)):
+        free = _without_remarks(table, free)
     coders = free if table.options.header is not False else [f"coder {n + 1}" for n in range(len(free))]
     return [
         AnswerColumn(column=column, variable=variable, coder=coder[:200])
         for column, coder in zip(free, coders, strict=True)
     ]
+
+
+def _without_remarks(table: Table, columns: list[str]) -> list[str]:
+    """Beside coders who write numbers, a column without any is no coder."""
+    numeric = [
+        column for column in columns if table.sample[column].str.fullmatch(r"\s*[+-]?[\d.,]+\s*").any()
+    ]
+    words = [column for column in columns if column not in numeric]
+    remarks = [column for column in words if not table.sample[column].str.strip().isin(["", "NA"]).all()]
+    return [column for column in columns if column not in remarks] if len(numeric) > 1 else columns
 
 
 def _split(column: str, variables: Variables) -> AnswerColumn | None:

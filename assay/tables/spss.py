@@ -24,7 +24,7 @@ _WHOLE = re.compile(r"0|-?[1-9][0-9]{0,8}")
 def write_spss(frame: pd.DataFrame, file: IO[bytes], variables: Sequence[Variable]) -> None:
     by_name = {variable.name: variable for variable in variables}
     columns: dict[str, pd.Series[Any]] = {}
-    settings: dict[str, dict[str, object]] = {
+    settings: dict[str, Any] = {
         "variable_value_labels": {},
         "missing_ranges": {},
         "variable_measure": {},

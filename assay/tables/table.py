@@ -16,8 +16,7 @@ from assay.tables.limits import MAX_CELL_LENGTH, MAX_COLUMNS, MAX_ROWS, check_li
 from assay.tables.names import bare, listing
 from assay.tables.options import ReadOptions
 
-CHUNK_CELLS = 200_000
-CHUNK_CHARACTERS = 8_000_000
+CHUNK_CHARACTERS = 6_000_000
 SAMPLE_ROWS = 5000
 
 
@@ -104,6 +103,8 @@ class Table:
         return next((columns[name] for name in names if name in columns), None)
 
     def error(self, row: object, column: str | None, cause: object) -> InputError:
+        if isinstance(row, tuple):  # The label of a cell in a stacked table.
+            row, column = row
         place = f"row {row}" + (f", column “{column:.80}”" if column else "")
         return InputError(f"{self.title}, {place}: {cause}")
 
@@ -133,13 +134,18 @@ class Table:
         return chunk if filled.all() else chunk[filled]
 
 
+def chunk_rows(width: int) -> int:
+    """Wide tables get more cells a chunk, since each of its columns has a fixed cost."""
+    return min(max(200_000 // max(width, 4), 2000), 2_000_000 // max(width, 1))
+
+
 def string_frame(
-    cells: Iterable[Collection[str]], columns: Sequence[str], rows: Sequence[int]
+    cells: Iterable[Collection[str]], columns: Sequence[str], rows: Sequence[int] | np.ndarray
 ) -> pd.DataFrame:
     """A chunk from its cells, given a column at a time."""
-    arrays = [pa.array(column, pa.large_string()) for column in cells]
+    arrays = [part if isinstance(part, pa.Array) else pa.array(part, pa.large_string()) for part in cells]
     frame: pd.DataFrame = pa.table(arrays, names=list(columns)).to_pandas(use_threads=False)
-    return frame.set_axis(pd.Index(rows, dtype="int64", name="row"))
+    return frame.set_axis(pd.Index(np.asarray(rows, dtype=np.int64), name="row"))
 
 
 def distinct_names(names: Iterable[str]) -> list[str]:

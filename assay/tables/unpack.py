@@ -25,7 +25,9 @@ def workbook(path: str, wanted: str | None) -> Unpacked:
     with Path(path).open("rb") as file:
         book = CalamineWorkbook.from_filelike(file)
     sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
-    names = [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
+    names = [
+        sheet.name for sheet in sorted(sheets, key=lambda sheet: sheet.visible != SheetVisibleEnum.Visible)
+    ]
     if not names:
         raise CalamineError("it has no sheet")
     for name in names:

@@ -1,7 +1,10 @@
 """From cells to the codebook's values, and from cells to a variable where there is no codebook."""
 
+import math
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -19,6 +22,7 @@ from assay.codebook import (
 from assay.codebook.matching import LABEL_SEPARATOR, NO_LABELS, parse_number
 from assay.codebook.spec import MAX_CATEGORIES
 from assay.errors import InputError
+from assay.tables.cells import cell_text
 from assay.tables.names import listing
 from assay.tables.options import VariableHint
 from assay.tables.table import Table
@@ -28,6 +32,8 @@ Variables = Codebook | Sequence[Wanted] | None
 
 # What pandas, Excel and SPSS write for a gap. A codebook with such a category overrules them.
 _GAPS = frozenset(("", "na", "nan", "<na>", "#n/a", "#null!", "."))
+_LIKE_GAPS = ("n/a", "n.a.", "null", "missing", "?", "-9", "-99", "-999")
+_SHEET_ERRORS = ("#div/0!", "#ref!", "#value!", "#name?", "#num!")
 
 
 def listed(variables: Variables) -> list[Wanted]:
@@ -43,15 +49,16 @@ class CellReader:
         spellings = [*variable.codes, *variable.titles.values()]
         self._gaps = set() if variable.type == "text" else _GAPS - set(map(fold, spellings))
 
-    def __call__(self, table: Table, column: str, cells: "pd.Series[str]") -> "pd.Series[object]":
+    def __call__(self, table: Table, column: str, cells: "pd.Series[str]") -> "pd.Series[Any]":
         missing = self._gaps | set(map(fold, table.options.missing))
         labels = table.value_labels.get(column, {})
         places, distinct = pd.factorize(cells)
         values = np.full(len(distinct), None, dtype=object)
+        has_commas = self._match.variable.is_numeric and any(map(_has_decimal_comma, distinct.tolist()))
         for place, cell in enumerate(distinct.tolist()):
             if fold(cell) not in missing:
                 try:
-                    values[place] = self._value(cell, labels.get(cell))
+                    values[place] = self._value(_with_point(cell) if has_commas else cell, labels.get(cell))
                 except InvalidValueError as error:
                     raise table.error((cells == cell).idxmax(), column, error) from None
         return pd.Series(values[places], cells.index, dtype=object)
@@ -69,6 +76,33 @@ class CellReader:
         return tuple(value) if isinstance(value, list) else value
 
 
+def _has_decimal_comma(cell: str) -> bool:
+    with suppress(InvalidValueError):
+        return "," in cell and math.isfinite(parse_number(cell))
+    return False
+
+
+def _with_point(cell: str) -> str:
+    """A number from a column that has decimal commas, where 1,234 is a fraction and 1.234 may not be."""
+    if re.fullmatch(r"[+-]?[1-9][0-9]{0,2}\.[0-9]{3}", cell.strip()):
+        raise InvalidValueError(
+            f"“{cell}” is ambiguous in a column with decimal commas. Write it without a thousands separator."
+        )
+    return cell.replace(",", ".") if re.fullmatch(r"[+-]?[0-9]+,[0-9]+", cell.strip()) else cell
+
+
+def draft_notes(resolved: Sequence[Variable], variables: Variables) -> list[str]:
+    """Points out drafted categories that look like gaps."""
+    fixed = {variable.name for variable in listed(variables) if variable.categories}
+    return [
+        f"“{code}” was read as a category of “{variable.name}”. "
+        "If it means not coded, name it as a missing code."
+        for variable in resolved
+        for code in variable.codes
+        if variable.name not in fixed and fold(code) in _LIKE_GAPS
+    ]
+
+
 def resolve_variable(wanted: Wanted, sources: Iterable[tuple[Table, str, "pd.Series[str]"]]) -> Variable:
     """The variable itself, or one that is drafted from the cells of these columns."""
     if isinstance(wanted, Variable):
@@ -79,7 +113,7 @@ def resolve_variable(wanted: Wanted, sources: Iterable[tuple[Table, str, "pd.Ser
     labels: dict[str, str] = {}
     for table, column, cells in sources:
         labels |= table.value_labels.get(column, {})
-        no_category = _GAPS | {NOT_APPLICABLE, CANNOT_CODE, *map(fold, table.options.missing)}
+        no_category = _GAPS | {NOT_APPLICABLE, CANNOT_CODE, *_SHEET_ERRORS, *map(fold, table.options.missing)}
         for cell in cells.unique().tolist():
             if fold(cell) not in no_category:
                 found.setdefault(fold(cell), cell.strip())
@@ -114,7 +148,8 @@ def _ordered(hint: VariableHint, found: Mapping[str, str]) -> list[str]:
 
 def _code(cell: str) -> str:
     """0,5 and 0.5 are one category. 1.1 and 1.10 stay two, as in a numbered list of topics."""
-    return fold(cell).replace(",", ".")
+    text = fold(cell).replace(",", ".")
+    return cell_text(float(text)) if re.fullmatch(r"-?[0-9](\.[0-9]+)?e[+-][0-9]{2}", text) else text
 
 
 def _variable(hint: VariableHint, kind: str, codes: list[str], labels: Mapping[str, str]) -> Variable:

@@ -22,7 +22,7 @@ from assay.errors import InputError
 from assay.tables.cells import cell_text, column_text, number_kind, with_index
 from assay.tables.escaping import escape
 from assay.tables.options import MEDIA_TYPES, ExportFormat
-from assay.tables.table import CHUNK_CELLS
+from assay.tables.table import chunk_rows
 
 Chunks = pd.DataFrame | Iterable[pd.DataFrame]
 
@@ -83,7 +83,7 @@ def _frames(chunks: Chunks) -> Iterator[pd.DataFrame]:
             raise InputError(f"Two columns are called “{frame.columns[frame.columns.duplicated()][0]}”.")
         if columns is not None and list(frame.columns) != columns:
             raise ValueError("All chunks must have the same columns.")
-        step = max(CHUNK_CELLS // max(len(frame.columns), 4), 1)
+        step = chunk_rows(len(frame.columns))
         for start in range(0, len(frame) or int(columns is None), step):
             yield frame.iloc[start : start + step]
         columns = list(frame.columns)

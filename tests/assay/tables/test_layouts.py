@@ -41,7 +41,7 @@ def test_units_are_keyed_by_id_text_row_or_several_columns(opened):
 
 
 def test_a_repeated_unit_is_read_once_and_another_text_is_refused(opened, monkeypatch):
-    monkeypatch.setattr(grid, "CHUNK_CELLS", 1)
+    monkeypatch.setattr(grid, "CHUNK_CHARACTERS", 1)
     content = "id,text,coder\n" + "".join(f"{n % 150},t{n % 150},c{n % 4}\n" for n in [0, 150, *range(400)])
     found, reader = units(opened(content))
     assert (len(found), reader.count, reader.layout.metadata) == (150, 150, [])
@@ -214,3 +214,35 @@ def test_real_texts_gold_and_predictions(reference_data):
     assert accuracy(read_predictions(table("cnn_predictions"))) == 0.631338
     svm = PredictionsLayout(where={"Variable": "SVM"})
     assert accuracy(read_predictions(table("combined_predictions"), svm)) == 0.573944
+
+
+def test_a_wide_sheet_as_people_keep_it(opened):
+    rows = "".join(f"{unit},{unit % 2},1e+00,seen\n" for unit in range(510, 520))
+    codings = read_codings(opened(f"```csv\nNummer,a,b,remark\n{rows}Total,5,10,\n```\n"))
+    assert codings.frame["value"].unstack().to_dict("list") == {"a": ["0", "1"] * 5, "b": ["1"] * 10}
+    assert codings.notes == [
+        "Row 13 (“Total”) is a summary and was left out.",
+        "Columns that were not read as coders: remark.",
+    ]
+
+
+def test_gaps_and_errors_do_not_pass_for_categories(opened):
+    assert "“N/A” was read as a category" in read_gold(opened("id,value\n1,1\n2,N/A\n")).notes[0]
+    with pytest.raises(InputError, match=r"row 3.*#REF!"):
+        read_gold(opened("id,value\n1,1\n2,#REF!\n"))
+
+
+def test_a_columns_decimal_commas_settle_or_expose_its_other_numbers(opened):
+    size = [VariableHint.parse("size:ratio")]
+    assert read_gold(opened("id;size\n1;0,5\n2;1,234\n"), variables=size).frame["size"].tolist() == [
+        0.5,
+        1.234,
+    ]
+    for rows in ("1;0,5\n2;1.234\n", "1;5\n2;1,234\n"):
+        with pytest.raises(InputError, match=r"row 3.*thousands separator"):
+            read_gold(opened("id;size\n" + rows), variables=size)
+
+
+def test_a_transposed_file_names_the_cell_of_a_bad_value(opened):
+    with pytest.raises(InputError, match="row 3, column “u2”: “7”"):
+        read_codings(opened("name,u1,u2\nann,1,2\nbo,1,7\n"), CodingsLayout(shape="transposed"), [TONE])
