@@ -4,6 +4,8 @@ python benchmarks/score_coverage.py [TRIALS]
 """
 
 import sys
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from itertools import product
 
 import numpy as np
@@ -76,14 +78,19 @@ def coverage(shares, noise, sampling, size, trials, random):
     return held / trials
 
 
+def coverage_by_size(trials, seed, setting):
+    shares, model, sampling = setting
+    random = np.random.default_rng(seed)
+    return np.array([coverage(shares, MODEL_NOISE[model], sampling, size, trials, random) for size in SIZES])
+
+
 def main(trials):
-    random = np.random.default_rng(0)
+    settings = list(product(SHARES, MODEL_NOISE, SAMPLING))
+    with ProcessPoolExecutor(4) as pool:
+        found = list(pool.map(partial(coverage_by_size, trials), range(len(settings)), settings))
     titles = ("F1", "Corrected share", "Share, normal interval")
     print(f"| Rarest share | Model | Sample | {' | '.join(titles)} |\n|---|---|---|---|---|---|")
-    found = []
-    for shares, (model, noise), sampling in product(SHARES, MODEL_NOISE.items(), SAMPLING):
-        rates = np.array([coverage(shares, noise, sampling, size, trials, random) for size in SIZES])
-        found.append(rates)
+    for (shares, model, sampling), rates in zip(settings, found, strict=True):
         cells = [
             " / ".join(
                 f"{rate:.3f}" if ACCEPTED[0] <= rate <= ACCEPTED[1] else f"**{rate:.3f}**" for rate in column
@@ -99,4 +106,4 @@ def main(trials):
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if len(sys.argv) > 1 else 1000)
+    main(int(sys.argv[1]) if len(sys.argv) > 1 else 600)
