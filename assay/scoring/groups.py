@@ -76,7 +76,7 @@ def score_groups(
 def _errors(pairs: MatchedVariable) -> Floats:
     """For each unit, the share of repetitions that are wrong, or their mean absolute error."""
     if not pairs.variable.is_numeric:
-        return mean_defined(1.0 - column.same_as(pairs.gold) for column in pairs.predicted)
+        return mean_defined(np.where(column.same_as(pairs.gold), 0.0, 1.0) for column in pairs.predicted)
     return mean_defined(np.abs(column.numbers - pairs.gold.numbers) for column in pairs.predicted)
 
 

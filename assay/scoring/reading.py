@@ -55,10 +55,12 @@ class Column:
 
     @property
     def answered(self) -> Mask:
-        return np.logical_or(self.answers >= 0, self.answers == INAPPLICABLE)
+        return np.asarray((self.answers >= 0) | (self.answers == INAPPLICABLE))
 
     def same_as(self, other: "Column") -> Mask:
-        return np.logical_and(self.answers == other.answers, np.nan_to_num(self.numbers - other.numbers) == 0)
+        return np.asarray(
+            (self.answers == other.answers) & (np.nan_to_num(self.numbers - other.numbers) == 0)
+        )
 
     def take(self, rows: Integers) -> Self:
         """Row -1 gives a missing answer."""

@@ -79,11 +79,13 @@ def _counts(pairs: MatchedVariable) -> dict[str, Any]:
             f"Correlations and errors leave out {differing:,} answers "
             "where only one of gold and model says not applicable."
         )
+    # A scale's figures skip a unit that the model wrongly calls not applicable, so it is not covered.
+    skipped = (given == INAPPLICABLE) & (gold[pairs.scored] >= 0) & (pairs.variable.level != "nominal")
     return {
         "type": pairs.variable.type,
         "missing": missing,
         "invalid": invalid,
-        "coverage": 1 - (missing + invalid) / given.size if given.size else None,
+        "coverage": 1 - (missing + invalid + skipped.sum()) / given.size if given.size else None,
         "undecided": np.count_nonzero(pairs.unseen & (gold == MISSING)),
         "cannot_code": np.count_nonzero(pairs.unseen & (gold == UNCODABLE)),
         "seen": np.count_nonzero(~pairs.unseen),

@@ -10,6 +10,8 @@ from assay.scoring.results import METRIC_TITLES, VariableScore, Verdict
 
 # With fewer gold cases of a category, its interval cannot be relied on for a pass.
 MIN_CASES = 15
+# Correlations and errors skip unanswered units, which may be the hard ones.
+MIN_ANSWERED = 0.95
 _SIGNED = ("mcc", "kappa", "alpha", "pearson", "spearman", "kendall")
 
 Outcome = Literal["passes", "fails", "cannot tell yet"]
@@ -68,7 +70,7 @@ def _compare(estimate: Estimate, threshold: float, *, lower_is_better: bool) -> 
 
 def _doubt(score: VariableScore, metric: Metric, category: str | None) -> str | None:
     """Why an interval on the right side of the threshold is not enough."""
-    if metric in ("pearson", "spearman", "kendall", *ERROR_METRICS) and (score.coverage or 0) < CONFIDENCE:
+    if metric in ("pearson", "spearman", "kendall", *ERROR_METRICS) and (score.coverage or 0) < MIN_ANSWERED:
         return f"The figure leaves out unanswered units, and the model answered only {score.coverage:.0%}."
     for code, each in score.categories.items():
         counts = code == category or (metric in ("macro_f1", "balanced_accuracy") and each.support > 0)

@@ -6,6 +6,7 @@ from pytest import approx
 from scipy import stats
 from sklearn import metrics
 
+from assay.codebook import NOT_APPLICABLE
 from assay.scoring.design import Design
 from assay.scoring.scales import scale_figures
 from tests.assay.scoring.cases import SCALE, scored, variable
@@ -79,3 +80,8 @@ def test_probability_curves_match_scikit_learn():
     assert np.array(found) == approx(np.column_stack([thresholds, precision[:-1], recall[:-1]]))
     top = chances >= 0.9
     assert curves.calibration[-1].observed.value == approx(np.average(gold[top], weights=1 / sampled[top]))
+
+
+def test_a_unit_wrongly_called_not_applicable_is_not_covered():
+    score = scored([1.0, 2.0, 3.0, NOT_APPLICABLE], [1, 2, NOT_APPLICABLE, NOT_APPLICABLE], SCALE)
+    assert (score.mae.value, score.coverage) == (0, 0.75)
