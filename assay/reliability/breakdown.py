@@ -99,10 +99,10 @@ def by_category(ratings: Ratings, paired: Paired, variable: Variable) -> dict[st
 
 def most_confused(paired: Paired, variable: Variable) -> list[ConfusedPair]:
     """The largest cells off the diagonal of the coincidence matrix."""
-    if variable.is_numeric or variable.type == "multilabel":
+    if variable.is_numeric or variable.type == "multilabel" or not paired.varies:
         return []
     unit, value, count = tally(*paired.real)
-    first, second = pairs_within(unit)
+    first, second = np.concatenate(list(pairs_within(unit)), axis=1)
     cells, cell, units = np.unique(
         value[first] * paired.scale.size + value[second], return_inverse=True, return_counts=True
     )

@@ -4,6 +4,7 @@ Alpha needs two sums of distances: between the values of each unit, and from eac
 """
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
@@ -37,11 +38,14 @@ def tally(unit: Ints, value: Ints) -> tuple[Ints, Ints, Ints]:
     return unit, keys - unit * width, counts
 
 
-def pairs_within(unit: Ints) -> tuple[Ints, Ints]:
-    """The positions i < j of all pairs of equal entries in a sorted array."""
-    later = np.cumsum(np.bincount(unit))[unit] - np.arange(len(unit)) - 1
-    first = np.repeat(np.arange(len(unit)), later)
-    return first, first + 1 + np.arange(len(first)) - np.repeat(np.cumsum(later) - later, later)
+def pairs_within(unit: Ints) -> Iterator[tuple[Ints, Ints]]:
+    """The positions i < j of all pairs of equal entries in a sorted array, in batches no longer than it."""
+    padded = np.append(unit, -1)
+    first, gap = np.arange(len(unit)), 0
+    while len(first):
+        gap += 1
+        first = first[padded[first + gap] == unit[first]]
+        yield first, first + gap
 
 
 class Metric(ABC):
@@ -92,9 +96,10 @@ class Pairwise(Metric):
 
     def within(self, unit: Ints, value: Ints, size: Ints) -> Floats:
         unit, value, count = tally(unit, value)
-        first, second = pairs_within(unit)
-        distances = self.between(value[first], value[second]) * count[first] * count[second]
-        return 2 * total_by(unit[first], distances, len(size))
+        sums = np.zeros(len(unit))
+        for first, second in pairs_within(unit):
+            sums[first] += self.between(value[first], value[second]) * count[second]
+        return 2 * total_by(unit, sums * count, len(size))
 
 
 class Absolute(Pairwise):

@@ -1,6 +1,7 @@
 """Whether a variable is ready for production coding."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -40,13 +41,10 @@ def judge(alpha: Coefficient, paired: Paired, variable: Variable, threshold: flo
     to_decide = _units_to_decide(alpha.value, alpha.low, alpha.high, threshold, paired.units)
     if alpha.value < threshold and to_decide > _MOST_WORTH_CODING:
         return Judgement("not_yet", f"Alpha is just below {threshold:g}. More units are unlikely to lift it.")
-    rarest, subject = _rarest(paired, variable)
-    to_cover = max(paired.units * (MIN_CASES / rarest - 1), MIN_UNITS - paired.units)
+    have, need, subject = min(_requirements(paired, variable), key=lambda each: each[0] / each[1])
+    to_cover = paired.units * (need / have - 1)
     if to_cover > 1e-6:
-        reason = f"Only {paired.units} units were coded twice; a verdict needs {MIN_UNITS}."
-        if paired.units >= MIN_UNITS:
-            shown = math.floor(rarest * 10 + 1e-6) / 10
-            reason = f"Cases of {subject}: {shown:g}. A verdict needs {MIN_CASES}."
+        reason = f"{subject}: {math.floor(have * 10 + 1e-6) / 10:g}, where a verdict needs {need}."
     elif alpha.low >= threshold:
         return Judgement("ready", f"The whole interval of alpha is at or above {threshold:g}.")
     else:
@@ -66,6 +64,15 @@ def _units_to_decide(value: float, low: float, high: float, threshold: float, un
     # With no disagreement at all, the width is the prior's alone, and that shrinks with n itself.
     power = 1 if value == 1 else 2
     return max(0.0, units * ((reach / abs(value - threshold)) ** power - 1))
+
+
+def _requirements(paired: Paired, variable: Variable) -> Iterator[tuple[float, int, str]]:
+    """What the interval needs to be trusted: how many there are, how many it takes, and of what."""
+    yield paired.units, MIN_UNITS, "Units coded twice"
+    rarest, subject = _rarest(paired, variable)
+    yield rarest, MIN_CASES, f"Cases of {subject}"
+    if paired.design.clusters is not None:
+        yield len(np.unique(paired.design.clusters[paired.source])), MIN_CASES, "Clusters"
 
 
 def _rarest(paired: Paired, variable: Variable) -> tuple[float, str]:

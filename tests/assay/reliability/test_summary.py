@@ -77,6 +77,15 @@ def test_never_ready_with_under_15_cases(kind, cases, verdict):
     assert found.verdict == verdict
 
 
+def test_never_ready_on_a_few_clusters():
+    frame, found = from_table(simulated(300, 2, right=0.99))
+    units = frame.index.unique("unit")
+    verdicts = [
+        headline(frame, found, clusters=pd.Series(np.arange(300) % n, units)).verdict for n in (5, 15)
+    ]
+    assert verdicts == ["too_few_units", "ready"]
+
+
 def test_a_rare_label_keeps_a_multilabel_variable_from_ready():
     answers = [["a"]] * 100 + [[]] * 100 + [["a", "b"]] * 5
     found = headline(codings(v=[answers, answers]), variable("multilabel", "abc"))
