@@ -1,1 +1,1 @@
-"""Stored codings, read and written in bulk."""
+"""Codings: what a coder is shown, saving their answers, and reading and writing in bulk."""

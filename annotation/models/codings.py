@@ -45,6 +45,8 @@ class Assignment(models.Model):
     # What the coder's browser calls it. It tells nothing of the unit or the kind. Null if imported.
     public_id = models.UUIDField(null=True)
     held_until = models.DateTimeField(null=True)
+    # Every coder of the round gets this unit, so it is given to those who join and never handed on.
+    for_all = models.BooleanField(default=False)
 
     class Meta:
         constraints = [

@@ -1,4 +1,5 @@
 from django.db import models
+from django.utils import timezone
 
 from annotation.guards import Guard
 from annotation.models.codebooks import CodebookVersion
@@ -25,13 +26,18 @@ class Round(Imported):
     seed = models.BigIntegerField(null=True)
     # Where the first codings of this round's retests are. Null where they are in this round itself.
     retest_of = models.ForeignKey("self", models.RESTRICT, null=True, related_name="retests")
+    # The share of the researcher's answers that a coder must match to pass a training round.
+    pass_mark = models.FloatField(null=True)
+    # The training round that coders must pass before they code here.
+    gate = models.ForeignKey("self", models.RESTRICT, null=True, related_name="gated")
     created_at = models.DateTimeField(auto_now_add=True)
     closed_at = models.DateTimeField(null=True)
     feedback_released_at = models.DateTimeField(null=True)
 
     guards = [
         Guard(
-            "UPDATE OF purpose, sample_id, codebook_version_id, design, seed, retest_of_id, closed_at",
+            "UPDATE OF purpose, sample_id, codebook_version_id, design, seed, retest_of_id, pass_mark, "
+            "gate_id, closed_at",
             "A closed round does not change.",
             when="OLD.closed_at IS NOT NULL",
         )
@@ -40,6 +46,14 @@ class Round(Imported):
     @property
     def is_open(self) -> bool:
         return self.closed_at is None
+
+    @property
+    def is_training(self) -> bool:
+        return self.purpose == self.Purpose.TRAINING
+
+    @property
+    def is_first_come(self) -> bool:
+        return bool(self.design.get("kind") == "first_come")
 
 
 class RoundCoder(models.Model):
@@ -50,6 +64,13 @@ class RoundCoder(models.Model):
     is_reference = models.BooleanField(default=False)
     # Set when they hand in their work or leave. Their answers are final from then on.
     finished_at = models.DateTimeField(null=True)
+    joined_at = models.DateTimeField(default=timezone.now)
+    # Whether they are through the round's gate, and whether a researcher let them in without a pass.
+    admitted = models.BooleanField(default=False)
+    waived = models.BooleanField(default=False)
+    # In a first-come round: how many places they have taken, and how far into the pool they have looked.
+    places_taken = models.PositiveIntegerField(default=0)
+    pool_position = models.IntegerField(default=0)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["round", "member"], name="round_coder_once")]

@@ -1,0 +1,53 @@
+"""Whether a coder has had sight of other answers to a unit, so that theirs is no longer independent.
+
+The queries are SQL because every save asks, and the ORM takes longer to build them than all else in a save.
+"""
+
+from django.db import connection
+from django.db.models import Exists, OuterRef, Q
+
+from annotation.access import Can
+from annotation.models import Assignment, RoundCoder
+
+# A unit that will come back as a retest can be corrected until the coder is this many units on.
+CORRECTION_WINDOW = 5
+
+# The units that the team discussed, that the coder had feedback on or gave the right answer to, and those
+# with others' answers that they could read as a researcher before they joined this round.
+_EXPOSED = """
+SELECT unit_id FROM annotation_discussion WHERE project_id = %(project)s {only}
+UNION ALL
+SELECT unit_id FROM annotation_assignment a JOIN annotation_round r ON r.id = a.round_id
+WHERE r.project_id = %(project)s {only} AND a.state = 'done' AND (
+    a.coder_id = %(coder)s
+    AND (r.purpose = 'training' OR r.feedback_released_at IS NOT NULL OR a.kind = 'reference')
+    OR %(researcher)s AND a.coder_id <> %(coder)s AND r.id <> %(round)s AND EXISTS (
+        SELECT 1 FROM annotation_coding c WHERE c.assignment_id = a.id AND c.saved_at < %(joined)s
+    )
+)
+"""
+
+
+def exposed_units(part: RoundCoder, kind: str = Assignment.Kind.REGULAR, only: int | None = None) -> set[int]:
+    values = {
+        "project": part.round.project_id,
+        "round": part.round_id,
+        "coder": part.member_id,
+        # A retest compares a coder with themselves, which a researcher working alone needs most.
+        "researcher": Can.SEE_ANSWERS.allows(part.member) and kind != Assignment.Kind.RETEST,
+        "joined": connection.ops.adapt_datetimefield_value(part.joined_at),
+        "unit": only,
+    }
+    with connection.cursor() as cursor:
+        cursor.execute(_EXPOSED.format(only="AND unit_id = %(unit)s" if only else ""), values)
+        return {unit for (unit,) in cursor.fetchall()}
+
+
+def due_for_retest(part: RoundCoder) -> Q:
+    """Matches the coder's assignments that they may not look at again."""
+    retests = Assignment.objects.filter(
+        unit=OuterRef("unit"), coder=part.member_id, kind=Assignment.Kind.RETEST, pk__gt=OuterRef("pk")
+    ).exclude(state=Assignment.State.RELEASED)
+    done = part.round.assignments.filter(coder=part.member_id, state=Assignment.State.DONE)
+    moved_on = done.filter(position__gt=OuterRef("position") + CORRECTION_WINDOW)
+    return Q(Exists(retests.exclude(round=part.round_id))) | Q(Exists(retests), Exists(moved_on))

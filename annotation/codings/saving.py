@@ -1,0 +1,77 @@
+"""Saving one coding."""
+
+from typing import Annotated, Any
+from uuid import UUID
+
+from django.db import transaction
+from django.shortcuts import get_object_or_404
+from pydantic import Field
+
+from annotation.codings.exposure import due_for_retest, exposed_units
+from annotation.codings.queue import feedback_on, next_units, own_part
+from annotation.codings.revisions import Revision, add_revision
+from annotation.codings.shown import MAX_PREFETCH, Saved
+from annotation.models import Assignment, Coding, Member, RoundCoder
+from assay.codebook import check_answers
+from assay.errors import InputError
+from assay.inputs import Input, Prose
+
+
+class NewCoding(Input):
+    assignment: UUID
+    answers: dict[str, Any] = Field(description="By variable. Leave out what a filter hides.")
+    comment: Annotated[Prose, Field(max_length=10_000)] = ""
+    flagged: bool = False
+    active_seconds: Annotated[float, Field(ge=0, le=86_400)] | None = None
+    request_id: UUID | None = Field(default=None, description="Sending the same one again saves nothing.")
+    prefetch: int = Field(default=1, ge=0, le=MAX_PREFETCH, description="How many next units to list.")
+    have: list[UUID] = Field(default=[], max_length=100, description="Assignments whose texts you hold.")
+
+
+@transaction.atomic
+def save_coding(*, member: Member, round_id: int, given: NewCoding) -> Saved:
+    part = own_part(member, round_id, lock=True)
+    assignment = get_object_or_404(Assignment, public_id=given.assignment, coder=member, round=round_id)
+    answers = check_answers(part.round.codebook_version.codebook, given.answers)
+    revision = Revision(answers, given.comment, given.flagged, given.active_seconds, given.request_id)
+    coding = _saved_before(assignment, revision) or add_revision(
+        assignment,
+        revision._replace(
+            independent=_is_independent(part, assignment),
+            late=not part.round.is_open or assignment.state == Assignment.State.RELEASED,
+        ),
+    )
+    ahead = next_units(part, given.prefetch, given.have)
+    return Saved(
+        revision=coding.revision,
+        counts=coding.independent and not coding.late,
+        late=coding.late,
+        feedback=feedback_on(part, assignment),
+        queue=ahead.queue,
+        units=ahead.units,
+    )
+
+
+def _saved_before(assignment: Assignment, revision: Revision) -> Coding | None:
+    if revision.request_id:
+        earlier = Coding.objects.filter(request_id=revision.request_id).first()
+        if earlier and (earlier.assignment_id != assignment.pk or not _same(earlier, revision)):
+            raise InputError("This request_id was used for another coding. Choose a new one for each save.")
+        return earlier
+    last = assignment.codings.order_by("revision").last()
+    return last if last and _same(last, revision) else None
+
+
+def _same(coding: Coding, revision: Revision) -> bool:
+    return (coding.answers, coding.comment, coding.flagged) == revision[:3]
+
+
+def _is_independent(part: RoundCoder, assignment: Assignment) -> bool:
+    if part.finished_at:
+        return False
+    if part.is_reference:
+        return True
+    if exposed_units(part, assignment.kind, only=assignment.unit_id):
+        return False
+    corrects = assignment.state == Assignment.State.DONE
+    return not (corrects and Assignment.objects.filter(due_for_retest(part), pk=assignment.pk).exists())

@@ -1,0 +1,1 @@
+"""Rounds: opening them, who codes what, training, progress and closing."""

@@ -1,0 +1,224 @@
+"""Opening, closing and deleting a round."""
+
+import secrets
+from collections.abc import Sequence
+from random import Random
+
+from django.db import transaction
+from django.db.models import Q
+from django.utils import timezone
+
+from annotation.access import Can
+from annotation.codebooks.versions import version_numbered
+from annotation.codings.exposure import exposed_units
+from annotation.locks import lock_project
+from annotation.log import record
+from annotation.models import Assignment, Coding, Member, Project, Round, RoundCoder, Sample
+from annotation.reliability.stored import request_refresh
+from annotation.rounds.options import NewRound
+from annotation.rounds.reference import appoint_reference
+from annotation.rounds.spread import Turn, pool_order, shuffled, spread, with_own_retests
+from annotation.rounds.staffing import active_members, members_who_code
+from annotation.rounds.turns import append_turns, insert_turns, lock_open_round, lock_round
+from annotation.samples.draw import SampleDesign, draw_sample
+from assay.errors import InputError
+
+# A round opens in one transaction, which on SQLite makes other coders' saves wait.
+MAX_ASSIGNMENTS = 400_000
+
+Kind = Assignment.Kind
+
+
+@transaction.atomic
+def open_round(*, member: Member, options: NewRound) -> Round:
+    project = member.project
+    lock_project(project.pk)
+    earlier = find_round(project, options.retest_of) if options.retest_of else None
+    coders = _coders(project, options, earlier)
+    round_ = _create(member, options, earlier)
+    parts = [RoundCoder.objects.create(round=round_, member=coder) for coder in coders]
+    units = [] if options.purpose == Round.Purpose.RETEST else _units_to_code(round_.sample)
+    known = _known_units(round_, options.known_sample)
+    _assign(round_, options, parts, units, known)
+    if options.reference or known or round_.is_training:
+        reference = members_who_code(project, [options.reference or member.pk])[0]
+        appoint_reference(round_, reference, known or units)
+    record(member, "round_opened", f"Opened “{round_.name}” for {', '.join(c.name for c in coders)}.")
+    return round_
+
+
+def find_round(project: Project, round_id: int) -> Round:
+    if round_ := project.rounds.filter(pk=round_id).first():
+        return round_
+    raise InputError(f"This project has no round {round_id}.")
+
+
+def _find_sample(project: Project, sample_id: int) -> Sample:
+    if sample := project.samples.filter(pk=sample_id).first():
+        return sample
+    raise InputError(f"This project has no sample {sample_id}.")
+
+
+def _coders(project: Project, options: NewRound, earlier: Round | None) -> list[Member]:
+    if options.coders is not None:
+        coders = members_who_code(project, options.coders)
+    elif earlier and options.purpose == Round.Purpose.RETEST:
+        parts = earlier.coders.filter(is_reference=False)
+        coders = [m for m in active_members(project).filter(round_parts__in=parts) if Can.CODE.allows(m)]
+    else:
+        coders = list(active_members(project).filter(role="coder"))
+    if not coders:
+        raise InputError("A round needs at least one coder. Choose some, or invite them on the People page.")
+    return coders
+
+
+def _create(member: Member, options: NewRound, earlier: Round | None) -> Round:
+    project = member.project
+    name = options.name or f"{options.purpose.label} round {project.rounds.count() + 1}"
+    seed = secrets.randbelow(2**31) if options.seed is None else options.seed
+    if earlier and options.purpose == Round.Purpose.RETEST:
+        sample, version = earlier.sample, earlier.codebook_version
+    else:
+        version = version_numbered(project, options.codebook_version)
+        sample = _find_sample(project, options.sample) if options.sample else _draw(member, options, name, seed)
+    if earlier and earlier.codebook_version_id != version.pk:
+        raise InputError(
+            f"“{earlier.name}” used version {earlier.codebook_version.number} of the codebook. A retest needs "
+            "the same version, or a changed rule would look like a changed coder."
+        )
+    if earlier:
+        refuse_missing_texts(earlier.sample)
+    gate = find_round(project, options.gate) if options.gate else None
+    if gate and gate.pass_mark is None:
+        raise InputError(f"“{gate.name}” has no pass mark, so nobody could pass it.")
+    return Round.objects.create(
+        project=project,
+        name=name,
+        purpose=options.purpose,
+        sample=sample,
+        codebook_version=version,
+        design=options.design.model_dump(exclude_none=True),
+        seed=seed,
+        retest_of=earlier,
+        pass_mark=options.pass_mark,
+        gate=gate,
+    )
+
+
+def _draw(member: Member, options: NewRound, name: str, seed: int) -> Sample:
+    size = None if options.units == "all" else options.units
+    design = SampleDesign(
+        design="random" if size else "census",
+        size=size,
+        name=name,
+        seed=seed,
+        for_training=options.purpose == Round.Purpose.TRAINING,
+    )
+    return draw_sample(member=member, design=design)
+
+
+def refuse_missing_texts(sample: Sample) -> None:
+    if bare := sample.units.filter(unit__text=None).values_list("unit__key", flat=True).first():
+        raise InputError(f"Unit “{bare}” has no text, so nobody can code it. Import the texts first.")
+
+
+def _units_to_code(sample: Sample) -> list[int]:
+    """The sample's units, without those coded or being coded under the samples that it enlarges."""
+    refuse_missing_texts(sample)
+    smaller = []
+    link = sample
+    while link.enlarges:
+        link = link.enlarges
+        smaller.append(link)
+    covered = Assignment.objects.filter(
+        Q(codings__counts=True) | Q(state=Assignment.State.WAITING, round__closed_at=None),
+        round__in=Round.objects.filter(sample__in=smaller).exclude(purpose=Round.Purpose.TRAINING),
+        kind=Kind.REGULAR,
+    )
+    units = sample.units.exclude(unit__in=covered.values("unit")).order_by("unit_id")
+    if ids := list(units.values_list("unit_id", flat=True)):
+        return ids
+    raise InputError(f"“{sample.name}” has no units left to code.")
+
+
+def _known_units(round_: Round, sample_id: int | None) -> list[int]:
+    if sample_id is None:
+        return []
+    sample = _find_sample(round_.project, sample_id)
+    refuse_missing_texts(sample)
+    apart = sample.units.exclude(unit__in=round_.sample.units.values("unit")).order_by("unit_id")
+    if ids := list(apart.values_list("unit_id", flat=True)):
+        return ids
+    raise InputError(f"All of “{sample.name}” is in the round already. Known-answer units must be others.")
+
+
+def _assign(
+    round_: Round, options: NewRound, parts: Sequence[RoundCoder], units: Sequence[int], known: Sequence[int]
+) -> None:
+    design, rng = options.design, Random(round_.seed)
+    shared = len(units) if design.kind == "all" else min(design.shared_units or 0, len(units))
+    size = (shared + len(known)) * len(parts) + (len(units) - shared) * (design.coders_per_unit or 1)
+    if size > MAX_ASSIGNMENTS:
+        raise InputError(
+            f"This round would have {size:,} assignments, and the limit is {MAX_ASSIGNMENTS:,}. "
+            "Draw a smaller sample, or give each unit fewer coders."
+        )
+    own = spread(design, units, [part.member_id for part in parts], rng)
+    if round_.is_first_come:
+        append_turns(round_, None, pool_order(units, design.coders_per_unit or 1, rng))
+    for part in parts:
+        turns, seen = own[part.member_id], exposed_units(part)
+        if units and seen.issuperset(units):
+            raise InputError(
+                f"{part.member.name} has had sight of others' answers to all these units, through feedback, "
+                "discussion or as a researcher, so none of their codings would count. Choose other units."
+            )
+        extra = [Turn(unit, Kind.KNOWN, for_all=True) for unit in known if unit not in seen]
+        extra += _earlier_units(part, options.retest_units, set(units), rng)
+        if round_.is_first_come:
+            expected = max(size // len(parts), 1)
+            insert_turns(round_, part.member_id, ((rng.randrange(expected), turn) for turn in extra))
+            continue
+        turns = shuffled(turns + extra, rng)
+        if options.retest_units and not options.retest_of:
+            turns = with_own_retests(turns, options.retest_units, rng)
+        append_turns(round_, part.member_id, turns)
+
+
+def _earlier_units(part: RoundCoder, count: int | None, in_round: set[int], rng: Random) -> list[Turn]:
+    """Retests of what the coder did in the earlier round."""
+    earlier = part.round.retest_of
+    if earlier is None:
+        return []
+    coded = earlier.assignments.filter(coder=part.member, kind=Kind.REGULAR, codings__counts=True)
+    seen = exposed_units(part, Kind.RETEST)
+    units = sorted(set(coded.values_list("unit_id", flat=True)) - seen - in_round)
+    if not units and part.round.purpose == Round.Purpose.RETEST:
+        raise InputError(
+            f"{part.member.name} has no units in “{earlier.name}” to code again. A retest needs units that "
+            "they coded, and that they had no feedback on and nobody discussed."
+        )
+    return [Turn(unit, Kind.RETEST) for unit in rng.sample(units, min(count or len(units), len(units)))]
+
+
+@transaction.atomic
+def close_round(*, member: Member, round_: Round) -> Round:
+    round_ = lock_round(round_)
+    if round_.is_open:
+        round_.closed_at = timezone.now()
+        round_.save(update_fields=["closed_at"])
+        record(member, "round_closed", f"Closed “{round_.name}”.")
+        request_refresh(round_)
+    return round_
+
+
+@transaction.atomic
+def delete_round(*, member: Member, round_: Round) -> None:
+    """Take back a round that was opened by mistake."""
+    round_ = lock_open_round(round_)
+    if Coding.objects.filter(assignment__round=round_).exists():
+        raise InputError(f"“{round_.name}” holds codings, which are never deleted. Close it instead.")
+    if later := round_.gated.first() or round_.retests.first():
+        raise InputError(f"“{later.name}” depends on “{round_.name}”, so delete that round first.")
+    record(member, "round_deleted", f"Deleted “{round_.name}”, which held no codings.")
+    round_.delete()

@@ -1,0 +1,82 @@
+"""The researcher's answers, which training and known-answer units are measured against."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from django.db import transaction
+from django.db.models import QuerySet
+from pydantic import Field
+
+from annotation.access import Can
+from annotation.codings.revisions import Revision, add_revision
+from annotation.models import Assignment, Coding, Member, Round, RoundCoder
+from annotation.rounds.spread import Turn
+from annotation.rounds.turns import append_turns, lock_open_round
+from assay.codebook import check_answers
+from assay.errors import InputError
+from assay.inputs import Input, Name, Prose
+
+REFERENCE = Assignment.Kind.REFERENCE
+
+
+class ReferenceAnswer(Input):
+    unit: Name = Field(description="The unit's id.")
+    answers: dict[str, Any]
+    explanation: Prose = ""
+
+
+def reference_codings(round_: Round) -> QuerySet[Coding]:
+    return Coding.objects.filter(assignment__round=round_, assignment__kind=REFERENCE, counts=True)
+
+
+def appoint_reference(round_: Round, member: Member, units: Sequence[int]) -> RoundCoder:
+    """Ask the member for answers to these units. What they gave under the same codebook is used again."""
+    if not Can.RESEARCH.allows(member):
+        raise InputError(f"{member.name} is no researcher, so cannot give the right answers.")
+    if round_.coders.filter(member=member, is_reference=False).exists():
+        raise InputError(
+            f"{member.name} cannot both code this round blind and give its right answers. "
+            "Take them off the coders, or choose another researcher for the answers."
+        )
+    part, _ = RoundCoder.objects.update_or_create(
+        round=round_, member=member, defaults={"is_reference": True, "finished_at": None}
+    )
+    append_turns(round_, member.pk, [Turn(unit, REFERENCE) for unit in units])
+    asked = round_.assignments.filter(coder=member, state=Assignment.State.WAITING)
+    given = Coding.objects.filter(
+        assignment__round__in=Round.objects.filter(codebook_version=round_.codebook_version),
+        assignment__coder=member,
+        assignment__kind=REFERENCE,
+        assignment__unit__in=asked.values("unit"),
+        counts=True,
+    )
+    newest = {coding.assignment.unit_id: coding for coding in given.select_related("assignment").order_by("pk")}
+    for assignment in asked.filter(unit__in=given.values("assignment__unit")):
+        coding = newest[assignment.unit_id]
+        add_revision(assignment, Revision(coding.answers, coding.comment))
+    return part
+
+
+@transaction.atomic
+def give_reference_answers(*, member: Member, round_: Round, given: Sequence[ReferenceAnswer]) -> int:
+    """Store all of them or none. Returns how many were new or changed."""
+    round_ = lock_open_round(round_)
+    if not round_.coders.filter(member=member, is_reference=True, finished_at=None).exists():
+        raise InputError(f"You are not the researcher who gives the answers in “{round_.name}”.")
+    own = round_.assignments.filter(coder=member).exclude(state=Assignment.State.RELEASED)
+    asked = {a.unit.key: a for a in own.select_related("unit").defer("unit__text", "unit__metadata")}
+    stored = reference_codings(round_).values_list("assignment_id", "answers", "comment")
+    current = {pk: Revision(answers, comment) for pk, answers, comment in stored}
+    codebook = round_.codebook_version.codebook
+    changed = 0
+    for row, answer in enumerate(given, 1):
+        try:
+            if (assignment := asked.pop(answer.unit, None)) is None:
+                raise InputError("The round asks for no answer to it, or it is listed twice.")
+            revision = Revision(check_answers(codebook, answer.answers), answer.explanation)
+        except InputError as error:
+            raise InputError(f"Row {row}, unit “{answer.unit}”: {error}") from None
+        if revision != current.get(assignment.pk):
+            add_revision(assignment, revision)
+            changed += 1
+    return changed

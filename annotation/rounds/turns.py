@@ -1,0 +1,55 @@
+"""Writing assignments, and the lock that all changes to a round's work take."""
+
+import secrets
+from collections.abc import Iterable, Sequence
+
+from django.db.models import Max
+
+from annotation.bulk import insert_rows
+from annotation.models import Assignment, Round
+from annotation.rounds.spread import Turn
+from assay.errors import InputError
+
+
+def lock_round(round_: Round) -> Round:
+    """The round as it is now. Saves, claims and closing take turns, so none acts on a stale state."""
+    return Round.with_incomplete.select_for_update(no_key=True).get(pk=round_.pk)
+
+
+def lock_open_round(round_: Round) -> Round:
+    round_ = lock_round(round_)
+    if not round_.is_open:
+        raise InputError(f"“{round_.name}” is closed, and a closed round does not change.")
+    return round_
+
+
+def append_turns(round_: Round, coder: int | None, turns: Sequence[Turn]) -> None:
+    """Add turns to the end of a coder's order. Without a coder they are open places."""
+    own = round_.assignments.filter(coder=coder)
+    last = own.aggregate(last=Max("position"))["last"]
+    start = 0 if last is None else last + 1
+    if coder is None:
+        # Coders only look onward in the pool, so a new place must lie beyond where any has looked.
+        start = max(start, round_.coders.aggregate(far=Max("pool_position"))["far"] or 0)
+    released = own.filter(state=Assignment.State.RELEASED).values_list("unit_id", "kind", "pk")
+    earlier = {(unit, kind): pk for unit, kind, pk in released}
+    placed = list(enumerate(turns, start))
+    Assignment.objects.bulk_update(
+        [
+            Assignment(pk=pk, position=position, state=Assignment.State.WAITING)
+            for position, turn in placed
+            if (pk := earlier.get(turn[:2]))
+        ],
+        ["position", "state"],
+        batch_size=200,
+    )
+    insert_turns(round_, coder, ((position, turn) for position, turn in placed if turn[:2] not in earlier))
+
+
+def insert_turns(round_: Round, coder: int | None, placed: Iterable[tuple[int, Turn]]) -> None:
+    rows = (
+        (position, turn.unit, str(turn.kind), turn.for_all, secrets.token_hex(16) if coder else None)
+        for position, turn in placed
+    )
+    columns = ["position", "unit_id", "kind", "for_all", "public_id"]
+    insert_rows(Assignment, columns, rows, round_id=round_.pk, coder_id=coder)
