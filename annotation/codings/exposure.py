@@ -15,7 +15,8 @@ CORRECTION_WINDOW = 5
 # The units that the team discussed, that the coder had feedback on or gave the right answer to, and those
 # with others' answers that they could read as a researcher before they joined this round.
 _EXPOSED = """
-SELECT unit_id FROM annotation_discussion WHERE project_id = %(project)s {only}
+SELECT unit_id FROM annotation_discussion d JOIN annotation_round r ON r.id = d.round_id
+WHERE r.project_id = %(project)s {only}
 UNION ALL
 SELECT unit_id FROM annotation_assignment a JOIN annotation_round r ON r.id = a.round_id
 WHERE r.project_id = %(project)s {only} AND a.state = 'done' AND (

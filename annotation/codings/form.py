@@ -56,5 +56,7 @@ def _instructions(explained: Explained) -> str:
     parts = [markdown_to_html(text) for text in (explained.definition, explained.rules) if text.strip()]
     for example in explained.examples:
         note = markdown_to_html(example.note) if example.note else ""
-        parts.append(f'<blockquote><p class="user-text example">{escape(example.text)}</p>{note}</blockquote>')
+        parts.append(
+            f'<blockquote><p class="user-text example">{escape(example.text)}</p>{note}</blockquote>'
+        )
     return "".join(parts)

@@ -20,7 +20,7 @@ from annotation.rounds.reference import appoint_reference
 from annotation.rounds.spread import Turn, pool_order, shuffled, spread, with_own_retests
 from annotation.rounds.staffing import active_members, members_who_code
 from annotation.rounds.turns import append_turns, insert_turns, lock_open_round, lock_round
-from annotation.samples.draw import SampleDesign, draw_sample
+from annotation.samples.design import SampleDesign
 from assay.errors import InputError
 
 # A round opens in one transaction, which on SQLite makes other coders' saves wait.
@@ -80,7 +80,9 @@ def _create(member: Member, options: NewRound, earlier: Round | None) -> Round:
         sample, version = earlier.sample, earlier.codebook_version
     else:
         version = version_numbered(project, options.codebook_version)
-        sample = _find_sample(project, options.sample) if options.sample else _draw(member, options, name, seed)
+        sample = (
+            _find_sample(project, options.sample) if options.sample else _draw(member, options, name, seed)
+        )
     if earlier and earlier.codebook_version_id != version.pk:
         raise InputError(
             f"“{earlier.name}” used version {earlier.codebook_version.number} of the codebook. A retest needs "
@@ -106,6 +108,8 @@ def _create(member: Member, options: NewRound, earlier: Round | None) -> Round:
 
 
 def _draw(member: Member, options: NewRound, name: str, seed: int) -> Sample:
+    from annotation.samples.draw import draw_sample
+
     size = None if options.units == "all" else options.units
     design = SampleDesign(
         design="random" if size else "census",

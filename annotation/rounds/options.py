@@ -5,6 +5,7 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, model_validator
 
 from annotation.models import Round
+from annotation.samples.design import Size
 from assay.inputs import Input, Name
 
 MAX_CODERS = 200
@@ -37,7 +38,7 @@ class NewRound(Input):
     name: Name | None = None
     purpose: Round.Purpose = Round.Purpose.RELIABILITY
     sample: Id | None = Field(default=None, description="An existing sample. Or give `units`.")
-    units: Count | Literal["all"] | None = Field(default=None, description="Draws a new random sample.")
+    units: Size | Literal["all"] | None = Field(default=None, description="Draws a new random sample.")
     codebook_version: Count | None = Field(default=None, description="Its number. Default: the latest.")
     coders: Annotated[list[Id], Field(max_length=MAX_CODERS)] | None = Field(
         default=None, description="Members' ids. Default: all coders, or in a retest those of `retest_of`."

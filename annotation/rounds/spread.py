@@ -27,7 +27,9 @@ def spread(design: Design, units: Sequence[int], coders: Sequence[int], rng: Ran
     """Each coder's turns, in their own random order. In a first-come round they start with none."""
     per_unit = design.coders_per_unit or 1
     if per_unit > len(coders):
-        raise InputError(f"{per_unit} coders for each unit need at least {per_unit} coders, not {len(coders)}.")
+        raise InputError(
+            f"{per_unit} coders for each unit need at least {per_unit} coders, not {len(coders)}."
+        )
     if design.kind == "first_come":
         return {coder: [] for coder in coders}
     if design.kind == "shared" and len(coders) < 2:

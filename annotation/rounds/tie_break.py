@@ -11,7 +11,7 @@ from annotation.models import Assignment, CodebookVersion, Member, Round, RoundC
 from annotation.rounds.opening import refuse_missing_texts
 from annotation.rounds.spread import Turn
 from annotation.rounds.staffing import active_members, members_who_code, share_out
-from annotation.samples.draw import SampleDesign, draw_sample
+from annotation.samples.design import SampleDesign
 from assay.errors import InputError
 
 
@@ -29,6 +29,8 @@ def open_tie_break(
 
     A unit that no such coder is found for stays an open place, which the round's page shows.
     """
+    from annotation.samples.draw import draw_sample
+
     project = member.project
     chosen = members_who_code(project, coders) if coders else active_members(project).filter(role="coder")
     for coder in chosen:

@@ -1,0 +1,98 @@
+import pytest
+
+from annotation.models import Assignment, Coding, Round, Sample, Unit
+from annotation.rounds.tie_break import open_tie_break
+from assay.errors import InputError
+from tests.coding import NO, YES, Desk, open_round, round_api, texts, try_round
+
+
+def test_a_number_of_units_is_all_that_a_first_round_needs(study):
+    study.add_units(30)
+    round_ = open_round(study, units=12)
+    orders = [texts(Desk(round_, coder).start(20)["units"]) for coder in study.coders]
+    assert (round_.sample.design, round_.sample.size) == ("random", 12)
+    assert len({frozenset(order) for order in orders}) == 1
+    assert len({tuple(order) for order in orders}) == 3
+    assert open_round(study, units="all").assignments.count() == 90
+
+
+def test_a_seed_repeats_the_assignments(study):
+    sample = study.add_sample(study.add_units(20)).pk
+    design = {"kind": "rotation", "coders_per_unit": 2}
+    first, second = (open_round(study, sample=sample, design=design, seed=5) for _ in range(2))
+    plans = [set(round_.assignments.values_list("unit", "coder", "position")) for round_ in (first, second)]
+    assert plans[0] == plans[1]
+
+
+@pytest.mark.parametrize(
+    ("options", "reason"),
+    [
+        ({"design": {"kind": "rotation", "coders_per_unit": 4}}, "at least 4 coders, not 3"),
+        ({"design": {"kind": "first_come", "coders_per_unit": 4}}, "at least 4 coders"),
+        ({"design": {"kind": "rotation"}}, "needs coders_per_unit"),
+        ({"design": {"kind": "shared", "shared_units": 7}}, "has only 6"),
+        ({"design": {"kind": "rotation", "coders_per_unit": 1}, "units": 2}, "too few units"),
+        ({"coders": []}, "at least one coder"),
+        ({"coders": [999_999]}, "no member 999999"),
+        ({"sample": 999_999}, "no sample"),
+        ({"codebook_version": 9}, "no version 9"),
+        ({"pass_mark": 0.8}, "Only a training round"),
+        ({"purpose": "retest"}, "which round"),
+        ({"retest_units": 2}, "at most 0 of them again"),
+    ],
+)
+def test_an_impossible_round_is_refused_with_the_reason_and_leaves_nothing(study, options, reason):
+    study.add_units(6)
+    response = try_round(study, **options if "sample" in options else {"units": "all"} | options)
+    assert response.status_code == 400
+    assert reason in response.json()["detail"]
+    assert not Round.objects.exists()
+    assert not Sample.objects.exists()
+
+
+def test_people_and_units_that_cannot_take_part_are_named(study):
+    assert "modeller" in try_round(study, coders=[study.modeller.pk]).json()["detail"]
+    assert "no member" in try_round(study, coders=[study.outsider.pk]).json()["detail"]
+    assert "both" in try_round(study, purpose="training", coders=[study.owner.pk]).json()["detail"]
+    assert "no researcher" in try_round(study, coders=[study.owner.pk], reference=study.coders[0].pk).text
+    bare = Unit.objects.create(project=study.project, key="bare", text=None)
+    assert "“bare” has no text" in try_round(study, sample=study.add_sample([bare]).pk).json()["detail"]
+
+
+def test_a_round_on_an_enlarged_sample_skips_what_is_coded(study, api):
+    study.add_units(30)
+    first = open_round(study, units=5)
+    coded = texts(Desk(first, study.coders[0]).code(limit=4))
+    api(study.owner).post(round_api(first, "close/"))
+    larger = api(study.owner).post(study.api(f"samples/{first.sample_id}/enlarge/"), {"size": 12}).json()
+    asked = texts(Desk(open_round(study, sample=larger["id"]), study.coders[1]).code())
+    assert len(asked) == 8
+    assert not set(asked) & set(coded)
+
+
+def test_only_a_round_without_codings_can_be_deleted(study, api):
+    empty, used = open_round(study), open_round(study)
+    Desk(used, study.coders[0]).code(limit=1)
+    assert api(study.owner).delete(round_api(empty)).status_code == 204
+    assert api(study.owner).delete(round_api(used)).status_code == 400
+    assert list(Round.objects.all()) == [used]
+
+
+def test_a_tie_break_goes_only_to_coders_who_have_not_voted(study):
+    one, two, three = study.coders
+    a, b, c = study.add_units(3)
+    votes = [(a, one, YES), (a, two, NO), (b, one, YES), (b, three, NO), *((c, m, NO) for m in study.coders)]
+    version = study.add_round(votes).codebook_version
+    asking = {"member": study.owner, "name": "More votes", "version": version}
+    round_ = open_tie_break(**asking, units=[a.key, b.key, c.key])
+    assert set(round_.assignments.values_list("unit", "coder")) == {
+        (a.pk, three.pk),
+        (b.pk, two.pk),
+        (c.pk, None),
+    }
+    Desk(round_, three).code()
+    assert Coding.objects.get(assignment__round=round_).assignment.kind == Assignment.Kind.TIE_BREAK
+    with pytest.raises(InputError, match="Every coder has answered"):
+        open_tie_break(**asking, units=[c.key])
+    with pytest.raises(InputError, match="can see the votes"):
+        open_tie_break(**asking, units=[c.key], coders=[study.researcher.pk])
