@@ -1,6 +1,6 @@
 from annotation.models import RoundCoder
 from tests.coding import YES, Desk, open_round
-from tests.permissions.table import API, CODERS, RESEARCHERS, SECRET, Route
+from tests.permissions.table import API, CODERS, PAGE, RESEARCHERS, SECRET, Route
 
 
 def prepare(study):
@@ -19,6 +19,10 @@ def prepare(study):
 ROUND = API + "rounds/{round}/"
 
 ROUTES = [
+    Route("GET", PAGE + "rounds/", RESEARCHERS),
+    Route("GET", PAGE + "rounds/new/", RESEARCHERS),
+    Route("GET", PAGE + "rounds/{round}/", RESEARCHERS),
+    Route("GET", PAGE + "rounds/{round}/code/", CODERS),
     Route("GET", API + "rounds/", RESEARCHERS),
     Route("POST", API + "rounds/", RESEARCHERS, lambda values: {"sample": values["sample"]}),
     Route("GET", ROUND, RESEARCHERS),
