@@ -325,6 +325,7 @@ class Migration(migrations.Migration):
                 ),
                 ("design", models.JSONField(default=dict)),
                 ("seed", models.BigIntegerField(null=True)),
+                ("pass_mark", models.FloatField(null=True)),
                 ("created_at", models.DateTimeField(auto_now_add=True)),
                 ("closed_at", models.DateTimeField(null=True)),
                 ("feedback_released_at", models.DateTimeField(null=True)),
@@ -334,6 +335,15 @@ class Migration(migrations.Migration):
                         on_delete=django.db.models.deletion.RESTRICT,
                         related_name="rounds",
                         to="annotation.codebookversion",
+                    ),
+                ),
+                (
+                    "gate",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.RESTRICT,
+                        related_name="gated",
+                        to="annotation.round",
                     ),
                 ),
                 (
@@ -378,6 +388,11 @@ class Migration(migrations.Migration):
                 ),
                 ("is_reference", models.BooleanField(default=False)),
                 ("finished_at", models.DateTimeField(null=True)),
+                ("joined_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("admitted", models.BooleanField(default=False)),
+                ("waived", models.BooleanField(default=False)),
+                ("places_taken", models.PositiveIntegerField(default=0)),
+                ("pool_position", models.IntegerField(default=0)),
                 (
                     "member",
                     models.ForeignKey(
@@ -659,6 +674,7 @@ class Migration(migrations.Migration):
                 ("position", models.IntegerField()),
                 ("public_id", models.UUIDField(null=True)),
                 ("held_until", models.DateTimeField(null=True)),
+                ("for_all", models.BooleanField(default=False)),
                 (
                     "coder",
                     models.ForeignKey(

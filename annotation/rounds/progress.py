@@ -44,14 +44,14 @@ class Progress(Tally):
 def tallies(rounds: Iterable[Round]) -> dict[int, Tally]:
     rounds = list(rounds)
     turns = Assignment.objects.filter(round__in=rounds).exclude(kind=Assignment.Kind.REFERENCE)
-    counts = {(pk, state): n for pk, state, n in turns.values_list("round", "state").annotate(Count("*"))}
+    counts = {(pk, state): n for pk, state, n in turns.values_list("round", "state").annotate(Count("pk"))}
     done = {round_.pk: counts.get((round_.pk, State.DONE), 0) for round_ in rounds}
     return {pk: Tally(done=n, total=n + counts.get((pk, State.WAITING), 0)) for pk, n in done.items()}
 
 
 class _Counts:
     def __init__(self, round_: Round) -> None:
-        rows = round_.assignments.values_list("coder", "state").annotate(Count("*"))
+        rows = round_.assignments.values_list("coder", "state").annotate(Count("pk"))
         self.of = Counter({(coder, state): n for coder, state, n in rows})
         self.open_places = self.of[None, State.WAITING]
         self.takers = round_.coders.filter(is_reference=False, finished_at=None).count()

@@ -37,7 +37,7 @@ def spread(design: Design, units: Sequence[int], coders: Sequence[int], rng: Ran
     shared = len(units) if design.kind == "all" else design.shared_units or 0
     if shared > len(units):
         raise InputError(f"{shared:,} units cannot be shared, since the round has only {len(units):,}.")
-    if not shared and len(units) * per_unit < len(coders):
+    if design.kind == "rotation" and len(units) * per_unit < len(coders):
         raise InputError("There are too few units to give every coder one. Add units or choose fewer coders.")
     order = shuffled(units, rng)
     turns = {coder: [Turn(unit, for_all=True) for unit in order[:shared]] for coder in coders}

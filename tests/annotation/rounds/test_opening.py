@@ -64,7 +64,7 @@ def test_a_round_on_an_enlarged_sample_skips_what_is_coded(study, api):
     first = open_round(study, units=5)
     coded = texts(Desk(first, study.coders[0]).code(limit=4))
     api(study.owner).post(round_api(first, "close/"))
-    larger = api(study.owner).post(study.api(f"samples/{first.sample_id}/enlarge/"), {"size": 12}).json()
+    larger = api(study.owner).post(study.api(f"samples/{first.sample_id}/enlargements/"), {"size": 12}).json()
     asked = texts(Desk(open_round(study, sample=larger["id"]), study.coders[1]).code())
     assert len(asked) == 8
     assert not set(asked) & set(coded)
