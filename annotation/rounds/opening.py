@@ -85,8 +85,8 @@ def _create(member: Member, options: NewRound, earlier: Round | None) -> Round:
         )
     if earlier and earlier.codebook_version_id != version.pk:
         raise InputError(
-            f"“{earlier.name}” used version {earlier.codebook_version.number} of the codebook. A retest needs "
-            "the same version, or a changed rule would look like a changed coder."
+            f"“{earlier.name}” used version {earlier.codebook_version.number} of the codebook. A retest "
+            "needs the same version, or a changed rule would look like a changed coder."
         )
     if earlier:
         refuse_missing_texts(earlier.sample)
