@@ -9,7 +9,7 @@ from annotation.codebooks.drafts import add_example
 from annotation.log import record
 from annotation.models import Discussion, Member, Round, Unit
 from annotation.reliability.wording import spell
-from assay.codebook import Answer, Example, ValueMatcher, Variable
+from assay.codebook import NOT_APPLICABLE, Answer, Example, ValueMatcher, Variable
 from assay.errors import InputError
 from assay.inputs import Input, Name, Prose
 from assay.validation import validate
@@ -33,6 +33,8 @@ def record_discussion(*, member: Member, round_: Round, outcome: DiscussionIn) -
     if unit is None or not round_.assignments.filter(unit=unit).exists():
         raise InputError(f"This round has no unit “{outcome.unit:.80}”.")
     agreed = ValueMatcher(variable)(outcome.agreed)
+    if agreed == NOT_APPLICABLE and not variable.filter:
+        raise InputError(f"“{variable.name}” has no filter, so it cannot be not applicable.")
     fields = {"agreed": agreed, "note": outcome.note, "recorded_by": member}
     if outcome.as_example:
         _add_to_codebook(member, unit, variable, agreed, outcome.note)

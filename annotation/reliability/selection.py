@@ -94,7 +94,8 @@ def _counted(codings: pd.Index) -> Found:
 
 
 def _is_answer(answers: pd.Series) -> np.ndarray:
-    return answers.notna().to_numpy() & ~_holds(answers, CANNOT_CODE) & ~_holds(answers, NOT_APPLICABLE)
+    stateless = ~_holds(answers, CANNOT_CODE) & ~_holds(answers, NOT_APPLICABLE)
+    return np.asarray(stateless & answers.notna().to_numpy())
 
 
 def _holds(answers: pd.Series, code: str) -> np.ndarray:

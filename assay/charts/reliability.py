@@ -37,7 +37,7 @@ def alpha_over_rounds(
     variables: Mapping[str, Sequence[RoundAlpha]], rounds: Mapping[int, str], threshold: float
 ) -> Chart:
     """A panel for each variable. `rounds` gives the name of each round's number."""
-    rows = [
+    rows: list[dict[str, Any]] = [
         {"panel": name, "round": p.round, "version": p.new_version, "change": p.round - 0.5}
         | p.alpha.model_dump(include={"value", "low", "high"})
         for name, points in variables.items()

@@ -10,7 +10,7 @@ from annotation.reliability.feedback import feedback_for, released_round
 from annotation.reliability.stored import visible_round
 from annotation.reliability.units import Case, ShownCoding, UnitQuery, find_cases
 from annotation.reliability.wording import describe, spell
-from assay.codebook import CANNOT_CODE, Variable
+from assay.codebook import CANNOT_CODE, NOT_APPLICABLE, Variable
 from assay.validation import validate
 from frontend.pages import project_page, show
 
@@ -57,14 +57,14 @@ def _present(case: Case, variable: Variable) -> dict[str, Any]:
     used = [code for coding in case.codings for code in _codes(coding.answer)]
     # In a long list, the answers that were given get the number keys.
     codes = variable.codes if len(variable.codes) < 9 else sorted(variable.codes, key=lambda c: c not in used)
-    titles = variable.titles | {CANNOT_CODE: "Cannot code"}
-    extra = [] if variable.type == "multilabel" else [CANNOT_CODE]
+    if variable.type != "multilabel":
+        codes += [CANNOT_CODE, NOT_APPLICABLE] if variable.filter else [CANNOT_CODE]
     return {
         "case": case,
         "variable": variable,
         "groups": sorted(groups.items(), key=lambda group: -len(group[1])),
         "agreed": "" if agreed is None else spell(agreed, variable),
-        "choices": [(code, titles[code], code in _codes(agreed)) for code in codes + extra],
+        "choices": [(code, spell(code, variable), code in _codes(agreed)) for code in codes],
     }
 
 
