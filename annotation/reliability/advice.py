@@ -1,39 +1,40 @@
 """What to fix first, read off a round's figures."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Literal
 
 from annotation.reliability.results import Fix, RoundReliability
 from assay.codebook import Codebook, Variable
+from assay.drift.results import Alert
 from assay.formatting import figure, percent
 from assay.reliability.results import Comparisons, Headline, VariableDetail
 
 DIAGNOSED = 3
 # A smaller gain from leaving out one coder says little.
 NOTABLE_GAIN = 0.05
+# So close above the threshold, better rules settle it sooner than more units do.
+BORDERLINE = 0.03
 
 
 def weakest_variables(summary: RoundReliability) -> list[str]:
     """The variables that get a closer look."""
-    return _below_threshold(summary)[:DIAGNOSED]
+    return _weak(summary)[:DIAGNOSED]
 
 
 def list_fixes(
     summary: RoundReliability, details: Mapping[str, VariableDetail], codebook: Codebook
 ) -> list[Fix]:
     """Drift comes first, because every further unit that the coder codes makes it worse."""
-    fixes = [
-        Fix(about="drift", variable=a.variable, title=f"Drift: {', '.join(a.coders)}", hints=[a.message])
-        for a in summary.alerts
-        if not a.recovered
-    ]
-    weak = _below_threshold(summary)
+    fixes = list(_drifting(summary.alerts))
+    weak = _weak(summary)
     for name in weak:
         headline = summary.variables[name]
         hints = list(_causes(details[name], codebook.by_name[name])) if name in details else []
         if headline.verdict == "too_few_units":
             hints.append(headline.verdict_reason)
-        title = f"Coders disagree on “{name}”: alpha is {figure(headline.alpha.value, 2)}"
+        below = (headline.alpha.value or 0) < summary.threshold
+        lead = f"Coders disagree on “{name}”" if below else f"“{name}” is borderline"
+        title = f"{lead}: alpha is {figure(headline.alpha.value)}"
         fixes.append(Fix(about="coders", variable=name, title=title, hints=hints + headline.notes))
     fixes += _weak_coders(summary.reference, summary.threshold, "reference", "the researcher's answers")
     fixes += _weak_coders(summary.intra, summary.threshold, "retest", "their own first answers")
@@ -41,12 +42,27 @@ def list_fixes(
     return fixes + list(_more_units(undecided))
 
 
-def _below_threshold(summary: RoundReliability) -> list[str]:
+def _drifting(alerts: Sequence[Alert]) -> Iterator[Fix]:
+    by_coders: dict[str, list[Alert]] = {}
+    for alert in alerts:
+        if not alert.recovered:
+            by_coders.setdefault(", ".join(alert.coders), []).append(alert)
+    for coders, own in by_coders.items():
+        hints = [alert.message for alert in own[:DIAGNOSED]]
+        if len(own) > DIAGNOSED:
+            hints.append(f"There are {len(own)} alerts in all.")
+        variable = own[0].variable if len({alert.variable for alert in own}) == 1 else None
+        yield Fix(about="drift", variable=variable, title=f"Drift: {coders}", hints=hints)
+
+
+def _weak(summary: RoundReliability) -> list[str]:
     """Clear failures first. A filter comes before what it filters, since fixing it may fix both."""
     low = {
         name: (headline.verdict != "not_yet", headline.alpha.value)
         for name, headline in summary.variables.items()
-        if headline.alpha.value is not None and headline.alpha.value < summary.threshold
+        if headline.verdict != "ready"
+        and headline.alpha.value is not None
+        and headline.alpha.value < summary.threshold + BORDERLINE
     }
     for name in reversed(list(low)):
         if (gate := summary.variables[name].filter) in low:
@@ -63,7 +79,7 @@ def _causes(detail: VariableDetail, variable: Variable) -> Iterator[str]:
     if len(without) > 1 and detail.alpha.value is not None:
         (runner_up, _), (best, coder) = without[-2:]
         if best - max(detail.alpha.value, runner_up) >= NOTABLE_GAIN:
-            yield f"Without {coder}, alpha would be {figure(best, 2)}. Go through their units with them."
+            yield f"Without {coder}, alpha would be {figure(best)}. Go through their units with them."
     if len(variable.categories) > 2 and detail.confused:
         pair, titles = detail.confused[0], variable.titles
         yield (
@@ -74,7 +90,7 @@ def _causes(detail: VariableDetail, variable: Variable) -> Iterator[str]:
         labels = [(c.alpha.value, code) for code, c in detail.categories.items() if c.alpha.value is not None]
         if labels:
             alpha, code = min(labels)
-            yield f"The weakest label is “{variable.titles[code]}”, with an alpha of {figure(alpha, 2)}."
+            yield f"The weakest label is “{variable.titles[code]}”, with an alpha of {figure(alpha)}."
 
 
 def _weak_coders(
@@ -82,7 +98,7 @@ def _weak_coders(
 ) -> Iterator[Fix]:
     for name, variable in (comparisons.variables if comparisons else {}).items():
         weak = [
-            f"{coder} ({figure(figures.alpha.value, 2)})"
+            f"{coder} ({figure(figures.alpha.value)})"
             for coder, figures in variable.coders.items()
             if figures.alpha.high is not None and figures.alpha.high < threshold
         ]

@@ -22,7 +22,6 @@ class Cell:
     heat: int = 0
     bad: bool = False
     tip: str = ""
-    digits: int = 3
 
     @property
     def number(self) -> str | float | None:
@@ -39,7 +38,7 @@ class Cell:
             return str(number or "")
         if self.style == "percent":
             return percent(number)
-        return figure(number, 0 if self.style == "count" else self.digits)
+        return figure(number, 0 if self.style == "count" else 3)
 
     @property
     def aside(self) -> str:
@@ -48,7 +47,7 @@ class Cell:
             return ""
         if self.style == "percent" and estimate.low is not None:
             return f"{percent(estimate.low)} to {percent(estimate.high)}"
-        return estimate.reason or interval(estimate, self.digits)
+        return estimate.reason or interval(estimate)
 
     @property
     def query(self) -> str:
@@ -98,7 +97,7 @@ def alpha_cell(alpha: Coefficient, threshold: float, **units: object) -> Cell:
         return Cell(alpha, "figure", units)
     below = alpha.value < threshold
     heat = 1 + int(abs(alpha.value - threshold) * 10)
-    return Cell(alpha, "figure", units, min(heat, 5 if below else 2), below, f"n = {alpha.units:,}", digits=2)
+    return Cell(alpha, "figure", units, min(heat, 5 if below else 2), below, f"n = {alpha.units:,}")
 
 
 def square(

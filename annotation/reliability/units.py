@@ -66,6 +66,7 @@ class Case(Figures):
     unit: str
     variable: str
     text: str | None
+    shown: dict[str, str] = Field(description="The metadata that coders saw with the text.")
     codings: list[ShownCoding]
     discussion: Discussed | None
 
@@ -82,16 +83,26 @@ def find_cases(round_: Round, query: UnitQuery) -> Cases:
     snapshot = Snapshot(round_)
     variables = [scored_variable(round_, query.variable)] if query.variable else snapshot.variables
     count, chosen = select(snapshot, variables, query)
-    earlier = snapshot.earlier if query.against == "retest" else None
-    return Cases(count=count, items=load_cases(round_, chosen, earlier))
+    if query.against == "retest":
+        return Cases(count=count, items=load_cases(round_, chosen, snapshot.earlier, with_retests=True))
+    return Cases(count=count, items=load_cases(round_, chosen))
 
 
-def load_cases(round_: Round, chosen: Sequence[tuple[str, str]], earlier: Round | None = None) -> list[Case]:
+def load_cases(
+    round_: Round,
+    chosen: Sequence[tuple[str, str]],
+    earlier: Round | None = None,
+    *,
+    with_retests: bool = False,
+) -> list[Case]:
     """The cases for pairs of a unit's id and a variable's name."""
     units = {unit.key: unit for unit in round_.project.units.filter(key__in={key for key, _ in chosen})}
     stored = Coding.objects.filter(
         assignment__round__in=[round_, earlier] if earlier else [round_], assignment__unit__in=units.values()
     ).select_related("assignment__coder")
+    # Beside the other coders' answers, a retest would look like one more vote.
+    if not with_retests and round_.assignments.filter(kind=Assignment.Kind.REGULAR).exists():
+        stored = stored.exclude(assignment__kind=Assignment.Kind.RETEST)
     by_unit: dict[int, list[Coding]] = {}
     for coding in stored.order_by("assignment__coder__name", "assignment__round", "assignment", "revision"):
         # Revisions that were corrected while still blind are history, and would only confuse.
@@ -101,11 +112,14 @@ def load_cases(round_: Round, chosen: Sequence[tuple[str, str]], earlier: Round 
         (discussion.unit.key, discussion.variable): Discussed.of(discussion)
         for discussion in round_.discussions.filter(unit__in=units.values()).select_related("unit")
     }
+    project = round_.project
+    columns = [project.title_column, project.context_column, *project.shown_columns]
     return [
         Case(
             unit=key,
             variable=name,
             text=units[key].text,
+            shown={c: str(value) for c in columns if (value := units[key].metadata.get(c)) not in (None, "")},
             codings=[_shown(coding, name, round_) for coding in by_unit.get(units[key].pk, [])],
             discussion=discussions.get((key, name)),
         )

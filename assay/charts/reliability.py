@@ -48,7 +48,8 @@ def alpha_over_rounds(
     x_scale = alt.Scale(domain=[min(numbers) - 0.5, max(numbers) + 0.5], nice=False)
     x = alt.X("round:Q", scale=x_scale, title=None, axis=alt.Axis(values=numbers, format="d", grid=False))
     y_scale = alt.Scale(domain=[max(lowest, -1), 1], clamp=True)
-    ticks = alt.Axis(values=sorted({-1, -0.5, 0, 0.5, threshold, AIM}), format=".2~f", grid=False)
+    levels = sorted(level for level in {-1, -0.5, 0, threshold, AIM} if level >= lowest)
+    ticks = alt.Axis(values=levels, format=".2~f", grid=False, labelOverlap=False)
     y = alt.Y("value:Q", scale=y_scale, title=None, axis=ticks)
     base = alt.Chart()
     defined = base.transform_filter("isValid(datum.value)")
@@ -67,7 +68,7 @@ def alpha_over_rounds(
         defined.mark_rule(strokeWidth=2).encode(x=x, y="low:Q", y2="high:Q", color=below),
         defined.mark_circle(size=55, opacity=1).encode(x, y, color=below),
     ]
-    key = "Rounds: " + ", ".join(f"{number} {name}" for number, name in rounds.items()) + "."
+    key = "Rounds: " + ", ".join(f"{number} = {name}" for number, name in rounds.items()) + "."
     legend = (
         f"Dashed lines: {threshold:g} and {AIM:g}. Dotted lines: a codebook version changed the variable."
     )

@@ -200,7 +200,7 @@ class _Team:
     ) -> Alert:
         (before, units_before), (during, units_during), (after, units_after) = levels
         recovered = units_after >= 2 * LOOK_EVERY and (after - before) / (during - before) < 0.25
-        when = f"from about unit {stretch.first:,}"
+        when = f"after about {stretch.first - 1:,} units"
         if recovered:
             when = f"in units {stretch.first:,} to {stretch.last:,}, and has recovered"
         return Alert(

@@ -140,7 +140,7 @@ def _variable_parts(
     return {
         "figures": figures,
         "tables": {
-            name.rpartition("-")[2] if "-" in name else name: (
+            name.rpartition("-")[2]: (
                 variable_table(figures, variable, name, coder),
                 reverse("api:download_variable_table", args=[round_.project_id, round_.pk, name])
                 + f"?{query}",

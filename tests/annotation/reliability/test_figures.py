@@ -37,7 +37,9 @@ def test_alpha_follows_new_codings_and_revisions(study, api, coded, answers_of):
     seen = set()
     changes = [
         lambda: None,
-        lambda: study.add_codings(coded, [(u, study.owner, {"tone": "1"}) for u in study.project.units.all()[:9]]),
+        lambda: study.add_codings(
+            coded, [(u, study.owner, {"tone": "1"}) for u in study.project.units.all()[:9]]
+        ),
         lambda: revise(coded, study.coders[0], {"relevant": "0", "tone": "-1"}),
         lambda: revise(coded, study.coders[0], {"relevant": "0", "tone": "1"}),
     ]
@@ -53,7 +55,9 @@ def test_dependent_and_late_codings_and_tie_breaks_enter_no_figure(study, api, c
     before = figures(api, study, coded).json()
     revise(coded, study.coders[0], {"tone": "1"}, independent=False, counts=False)
     revise(coded, study.coders[1], {"tone": "1"}, late=True, counts=False)
-    study.add_codings(coded, [(u, study.owner, {"tone": "1"}) for u in study.project.units.all()], "tie_break")
+    study.add_codings(
+        coded, [(u, study.owner, {"tone": "1"}) for u in study.project.units.all()], "tie_break"
+    )
     after = figures(api, study, coded).json()
     assert after["variables"] == before["variables"]
     assert (after["not_independent"], after["late"], after["codings"]) == (1, 1, 360)
@@ -99,7 +103,8 @@ def test_unequal_probabilities_weight_alpha(study, api, coded):
     )
     coded.save()
     SampleUnit.objects.bulk_create(
-        SampleUnit(sample=coded.sample, unit=u, probability=1 / w) for u, w in zip(units, weights, strict=True)
+        SampleUnit(sample=coded.sample, unit=u, probability=1 / w)
+        for u, w in zip(units, weights, strict=True)
     )
     table = read_codings(coded)["tone"].astype(float).unstack("coder")
     summary = figures(api, study, coded).json()
@@ -162,7 +167,9 @@ def test_published_intra_coder_figures(study, api, reference_data):
     codes = [{"code": code} for code in table["label1"].dropna().unique()]
     study.publish({"variables": [{"name": "label", "categories": codes}]})
     rounds = [
-        study.add_round([(units[k], coders[n], {"label": v}) for k, n, v in zip(keys, names, table[c], strict=True)])
+        study.add_round(
+            [(units[k], coders[n], {"label": v}) for k, n, v in zip(keys, names, table[c], strict=True)]
+        )
         for c in ("label1", "label2")
     ]
     history = api(study.researcher).get(study.api("reliability/")).json()["variables"]["label"]
@@ -185,7 +192,9 @@ def test_each_cell_of_the_confusion_matrix_opens_as_many_units(study, api, signe
 
 def test_history_marks_only_the_variables_that_the_codebook_changed(study, api, answers_of):
     def new_round():
-        study.add_round([(u, coder, answers_of(u, 0.8)) for u in study.add_units(10) for coder in study.coders])
+        study.add_round(
+            [(u, coder, answers_of(u, 0.8)) for u in study.add_units(10) for coder in study.coders]
+        )
 
     new_round()
     revised = copy.deepcopy(CODEBOOK)
@@ -195,7 +204,11 @@ def test_history_marks_only_the_variables_that_the_codebook_changed(study, api, 
     new_round()
     history = api(study.researcher).get(study.api("reliability/")).json()["variables"]
     changes = {name: [point["change"] for point in points] for name, points in history.items()}
-    assert changes == {"relevant": [None, None], "topic": [None, "categories"], "tone": [None, "instructions"]}
+    assert changes == {
+        "relevant": [None, None],
+        "topic": [None, "categories"],
+        "tone": [None, "instructions"],
+    }
     chart = api(study.researcher).get(study.api("reliability/chart/")).text
     assert chart.count(">v2</text>") == 2
 

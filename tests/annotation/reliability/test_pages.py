@@ -58,7 +58,9 @@ def test_the_links_of_each_tab_lead_somewhere(study, signed_in, mixed, name):
         page = client.get(study.page(f"reliability/{mixed.pk}/"), {"tab": tab, "variable": name}).text
         assert "Computing" not in page
         assert "<c>" not in page
-        for link in map(html.unescape, re.findall(r'href="(/[^"]*(?:units/\?|/tables/|/review/)[^"]*)"', page)):
+        for link in map(
+            html.unescape, re.findall(r'href="(/[^"]*(?:units/\?|/tables/|/review/)[^"]*)"', page)
+        ):
             # One link of each form is enough.
             links[re.sub(r"=[^&]*", "", link), tab] = link
     assert len(links) > 4
@@ -72,7 +74,10 @@ def test_charts_download_as_svg_and_png(study, api, mixed):
     shares = client.get(figures + "variable/drift-chart/", {"variable": "frames", "category": "x"})
     assert "coder-2" in shares.text
     assert shares["Content-Disposition"].endswith('.svg"')
-    assert client.get(figures + "variable/drift-chart/", {"variable": "frames", "category": "q"}).status_code == 400
+    assert (
+        client.get(figures + "variable/drift-chart/", {"variable": "frames", "category": "q"}).status_code
+        == 400
+    )
 
 
 def test_a_round_with_no_codings_has_every_page_and_table(study, api, signed_in):
@@ -84,7 +89,9 @@ def test_a_round_with_no_codings_has_every_page_and_table(study, api, signed_in)
     assert {api(study.researcher).get(figures + path).status_code for path in paths} == {200}
     client, url = signed_in(study.researcher), study.page(f"reliability/{round_.pk}/")
     assert "Nothing has been coded yet" in client.get(url).text
-    assert {client.get(url, {"tab": t, "variable": v}).status_code for t in TABS for v in ("", "tone")} == {200}
+    assert {client.get(url, {"tab": t, "variable": v}).status_code for t in TABS for v in ("", "tone")} == {
+        200
+    }
     assert client.get(url, {"variable": "note"}).status_code == 404
 
 

@@ -17,7 +17,9 @@ def disputed(study):
         ]
     )
     turn = Assignment.objects.create(round=round_, unit=units[2], coder=study.owner, position=0)
-    Coding.objects.create(assignment=turn, answers={"tone": "0"}, comment="<b>Irony</b>", late=True, counts=False)
+    Coding.objects.create(
+        assignment=turn, answers={"tone": "0"}, comment="<b>Irony</b>", late=True, counts=False
+    )
     return round_
 
 
@@ -47,7 +49,9 @@ def test_a_query_finds_its_units_with_the_worst_first(study, api, disputed, quer
     assert [case["unit"] for case in units(api, study, disputed, query).json()["items"]] == expected
 
 
-@pytest.mark.parametrize("query", ["category=1", "variable=tone&category=7", "first=2", "limit=0", "against=x"])
+@pytest.mark.parametrize(
+    "query", ["category=1", "variable=tone&category=7", "first=2", "limit=0", "against=x"]
+)
 def test_a_query_that_makes_no_sense_is_refused(study, api, signed_in, disputed, query):
     assert units(api, study, disputed, query).status_code == 400
     page = signed_in(study.researcher).get(study.page(f"reliability/{disputed.pk}/units/?{query}"))
