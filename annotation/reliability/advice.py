@@ -3,11 +3,15 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Literal
 
+import pandas as pd
+
 from annotation.reliability.results import Fix, RoundReliability
-from assay.codebook import Codebook, Variable
+from assay.codebook import Variable
 from assay.drift.results import Alert
 from assay.formatting import figure, percent
-from assay.reliability.results import Comparisons, Headline, VariableDetail
+from assay.reliability.breakdown import by_category, by_coder, most_confused
+from assay.reliability.frames import Codings, encode
+from assay.reliability.results import Comparisons, Headline
 
 DIAGNOSED = 3
 # A smaller gain from leaving out one coder says little.
@@ -16,20 +20,16 @@ NOTABLE_GAIN = 0.05
 BORDERLINE = 0.03
 
 
-def weakest_variables(summary: RoundReliability) -> list[str]:
-    """The variables that get a closer look."""
-    return _weak(summary)[:DIAGNOSED]
-
-
 def list_fixes(
-    summary: RoundReliability, details: Mapping[str, VariableDetail], codebook: Codebook
+    summary: RoundReliability, codings: pd.DataFrame, variables: Sequence[Variable], weights: pd.Series | None
 ) -> list[Fix]:
     """Drift comes first, because every further unit that the coder codes makes it worse."""
     fixes = list(_drifting(summary.alerts))
     weak = _weak(summary)
-    for name in weak:
+    by_name = {variable.name: variable for variable in variables}
+    for rank, name in enumerate(weak):
         headline = summary.variables[name]
-        hints = list(_causes(details[name], codebook.by_name[name])) if name in details else []
+        hints = list(_causes(codings, by_name[name], headline, weights)) if rank < DIAGNOSED else []
         if headline.verdict == "too_few_units":
             hints.append(headline.verdict_reason)
         below = (headline.alpha.value or 0) < summary.threshold
@@ -70,24 +70,30 @@ def _weak(summary: RoundReliability) -> list[str]:
     return sorted(low, key=low.__getitem__)
 
 
-def _causes(detail: VariableDetail, variable: Variable) -> Iterator[str]:
+def _causes(
+    codings: pd.DataFrame, variable: Variable, headline: Headline, weights: pd.Series | None
+) -> Iterator[str]:
+    numbered, column = Codings(codings, weights), encode(codings, variable)
+    ratings = numbered.ratings(column)
+    paired = ratings.paired()
     without = sorted(
         (figures.alpha_without.value, coder)
-        for coder, figures in detail.by_coder.items()
+        for coder, figures in by_coder(numbered, column, paired).items()
         if figures.alpha_without.value is not None
     )
-    if len(without) > 1 and detail.alpha.value is not None:
+    if len(without) > 1 and headline.alpha.value is not None:
         (runner_up, _), (best, coder) = without[-2:]
-        if best - max(detail.alpha.value, runner_up) >= NOTABLE_GAIN:
+        if best - max(headline.alpha.value, runner_up) >= NOTABLE_GAIN:
             yield f"Without {coder}, alpha would be {figure(best)}. Go through their units with them."
-    if len(variable.categories) > 2 and detail.confused:
-        pair, titles = detail.confused[0], variable.titles
+    if len(variable.categories) > 2 and (confused := most_confused(paired, variable)):
+        pair, titles = confused[0], variable.titles
         yield (
             f"“{titles[pair.first]}” against “{titles[pair.second]}” makes up {percent(pair.share)} of the "
             "disagreement. Sharpen the rule that tells them apart."
         )
     elif variable.type == "multilabel":
-        labels = [(c.alpha.value, code) for code, c in detail.categories.items() if c.alpha.value is not None]
+        categories = by_category(ratings, paired, variable)
+        labels = [(c.alpha.value, code) for code, c in categories.items() if c.alpha.value is not None]
         if labels:
             alpha, code = min(labels)
             yield f"The weakest label is “{variable.titles[code]}”, with an alpha of {figure(alpha)}."

@@ -6,7 +6,7 @@ from django.db.models import Count, Q
 from django.utils import timezone
 
 from annotation.models import Assignment, Coding, Round, StoredFigures
-from annotation.reliability.advice import list_fixes, weakest_variables
+from annotation.reliability.advice import list_fixes
 from annotation.reliability.results import RoundReliability, VariableReliability
 from annotation.reliability.snapshot import Snapshot
 from annotation.reliability.stored import SUMMARY
@@ -14,13 +14,13 @@ from assay.codebook import Variable
 from assay.figures import Figures
 from assay.reliability.comparison import against_reference, intra_coder
 from assay.reliability.detail import variable_detail
-from assay.reliability.results import Comparisons, VariableComparison, VariableDetail
+from assay.reliability.results import Comparisons, VariableComparison
 from assay.reliability.summary import reliability
 
 
 def compute_summary(round_: Round) -> RoundReliability:
     snapshot = Snapshot(round_)
-    codings, drift = snapshot.own.answers, snapshot.drift
+    codings, drift = snapshot.own.answers, snapshot.drift()
     threshold = round_.project.alpha_threshold
     between = reliability(codings, snapshot.variables, threshold=threshold, **snapshot.design)
     left_out = Coding.objects.filter(assignment__round=round_, counts=False).aggregate(
@@ -46,8 +46,7 @@ def compute_summary(round_: Round) -> RoundReliability:
         drift_reason=drift.reason,
         pace={coder: series.model_copy(update={"variables": {}}) for coder, series in drift.coders.items()},
     )
-    details = {name: _detail(snapshot, name) for name in weakest_variables(summary)}
-    fixes = list_fixes(summary, details, round_.codebook_version.codebook)
+    fixes = list_fixes(summary, codings, snapshot.variables, snapshot.design["weights"])
     summary = summary.model_copy(update={"fixes": fixes})
     _store(snapshot, SUMMARY, summary)
     return summary
@@ -55,20 +54,23 @@ def compute_summary(round_: Round) -> RoundReliability:
 
 def compute_variable(round_: Round, name: str) -> VariableReliability:
     snapshot = Snapshot(round_)
-    by_name = round_.codebook_version.codebook.by_name
-    wanted = [by_name[name]]
+    threshold = round_.project.alpha_threshold
+    wanted = [round_.codebook_version.codebook.by_name[name]]
     intra, reference = _intra(snapshot, wanted), _reference(snapshot, wanted)
+    drift = snapshot.drift(name)
     figures = VariableReliability(
         name=name,
         computed_at=timezone.now(),
-        threshold=round_.project.alpha_threshold,
-        between=_detail(snapshot, name),
+        threshold=threshold,
+        between=variable_detail(
+            snapshot.own.answers, snapshot.variables, name, threshold=threshold, **snapshot.design
+        ),
         intra=intra.variables[name] if intra else None,
         reference=reference.variables[name] if reference else None,
-        alerts=[alert for alert in snapshot.drift.alerts if alert.variable == name],
+        alerts=[alert for alert in drift.alerts if alert.variable == name],
         drift={
             coder: series.model_copy(update={"variables": {name: series.variables[name]}})
-            for coder, series in snapshot.drift.coders.items()
+            for coder, series in drift.coders.items()
         },
     )
     _store(snapshot, name, figures)
@@ -78,13 +80,6 @@ def compute_variable(round_: Round, name: str) -> VariableReliability:
 def _store(snapshot: Snapshot, variable: str, figures: Figures) -> None:
     content = {"stamp": snapshot.stamp, "content": figures.model_dump_json()}
     StoredFigures.objects.update_or_create(round=snapshot.round, variable=variable, defaults=content)
-
-
-def _detail(snapshot: Snapshot, name: str) -> VariableDetail:
-    threshold = snapshot.round.project.alpha_threshold
-    return variable_detail(
-        snapshot.own.answers, snapshot.variables, name, threshold=threshold, **snapshot.design
-    )
 
 
 def _intra(snapshot: Snapshot, variables: Sequence[Variable]) -> Comparisons | None:

@@ -108,8 +108,7 @@ class Snapshot:
             "clusters": design["cluster"].astype(str) if self.round.project.cluster_column else None,
         }
 
-    @cached_property
-    def drift(self) -> Drift:
+    def drift(self, *charted: str) -> Drift:
         facts = self.own.facts
         return detect_drift(
             self.own.answers,
@@ -117,6 +116,7 @@ class Snapshot:
             position=facts["position"],
             seconds=facts["seconds"],
             planned=self.round.sample.size,
+            charted=charted,
         )
 
     @cached_property

@@ -3,6 +3,9 @@
 from typing import Any
 
 import altair as alt
+
+# Altair uses NumPy and pandas if they are in sys.modules, even while another thread is still importing them.
+import pandas  # noqa: F401
 import vl_convert
 
 INK, MUTED, GRID, PAPER = "#1d2530", "#5a6575", "#e2e6ec", "#ffffff"

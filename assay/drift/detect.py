@@ -1,6 +1,6 @@
 """Series and alerts for agreement, category shares and pace along each coder's sequence."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -39,13 +39,15 @@ def detect_drift(
     position: ArrayLike,
     seconds: ArrayLike | None = None,
     planned: int = 0,
+    charted: Collection[str] | None = None,
 ) -> Drift:
     """Look for changes along each coder's own sequence.
 
     `position` and `seconds` run parallel to the rows of `codings`. Only the order of a coder's
     positions matters, and seconds may be NaN. `planned` is the most units that one coder will have
     coded in the end. Given that, a steady team raises an alert in at most 5% of rounds, however often
-    this is called while they work.
+    this is called while they work. Category shares get their series only for the variables in
+    `charted`, if that is given; the alerts stay the same.
     """
     order = np.asarray(position, dtype=float)
     times = np.full(len(codings), np.nan) if seconds is None else np.asarray(seconds, dtype=float)
@@ -71,10 +73,11 @@ def detect_drift(
         agreement = team.series(agreed.happened, agreed.counted)
         use_series = {}
         for code, events in uses.items():
-            others = _Others(answers, events)
-            alerts += team.share_alerts(answers.variable, code, events, others, share_z)
-            own = team.series(events.happened, events.counted)
-            use_series[code] = own, team.series(others.share, others.counted)
+            alerts += team.share_alerts(answers, code, events, share_z)
+            if charted is None or answers.variable.name in charted:
+                others = _Others(answers, events)
+                own = team.series(events.happened, events.counted)
+                use_series[code] = own, team.series(others.share, others.counted)
         for coder, by_variable in enumerate(series):
             share, units = agreed.rate(sequences.rows[coder])
             by_variable[answers.variable.name] = VariableSeries(
@@ -151,11 +154,10 @@ class _Team:
             return sorted([stretch.coder, *np.flatnonzero(codings).tolist()])
         return [stretch.coder]
 
-    def share_alerts(
-        self, variable: Variable, code: str, events: Events, others: _Others, critical: float
-    ) -> Iterator[Alert]:
+    def share_alerts(self, answers: Answers, code: str, events: Events, critical: float) -> Iterator[Alert]:
+        variable = answers.variable
         for stretch in self.changes(events, critical, two_sided=True):
-            if not others.changed_too(stretch):
+            if not _Others(answers, events).changed_too(stretch):
                 subject = f"The share of {_category_phrase(variable, code)} in “{variable.name}”"
                 yield self._rate_alert("share", stretch, [stretch.coder], events, subject, variable, code)
 

@@ -55,16 +55,18 @@ class Sequences:
     def __init__(self, coder: Integers, position: Floats) -> None:
         self.coder = coder
         self.lengths = np.bincount(coder)
-        self.rows = np.split(np.lexsort((position, coder)), np.cumsum(self.lengths)[:-1])
+        self._order = np.lexsort((position, coder))
+        self.rows = np.split(self._order, np.cumsum(self.lengths)[:-1])
         self.looks = self.lengths // LOOK_EVERY
         self.block_size = LOOK_EVERY * np.maximum(-(-self.looks // MAX_BLOCKS), 1)
         self.blocks = -(-self.looks * LOOK_EVERY // self.block_size)
         self._width = int(self.blocks.max()) + 1
-        self._cell = np.empty(len(coder), dtype=np.intp)
+        cells = []
         for index, rows in enumerate(self.rows):
             block = np.arange(len(rows)) // self.block_size[index]
             block[self.looks[index] * LOOK_EVERY :] = self._width - 1
-            self._cell[rows] = index * self._width + block
+            cells.append(index * self._width + block)
+        self._cells, self._cell_starts = np.unique(np.concatenate(cells), return_index=True)
         starts, ends = np.triu_indices(self._width, 1)
         self._starts, self._ends = starts[starts > 0], ends[starts > 0]
 
@@ -74,7 +76,11 @@ class Sequences:
 
     def totals(self, values: Flags | Floats) -> Floats:
         """Running sums, as coders x block edges."""
-        sums = np.bincount(self._cell, values, len(self.rows) * self._width).reshape(-1, self._width)
+        sums = np.zeros(len(self.rows) * self._width)
+        # Summing runs of sorted values is several times faster than a weighted count.
+        kind = np.int32 if values.dtype == bool else np.float64
+        sums[self._cells] = np.add.reduceat(values[self._order], self._cell_starts, dtype=kind)
+        sums = sums.reshape(-1, self._width)
         return np.asarray(sums.cumsum(axis=1) - sums, dtype=float)
 
     def changes(self, events: Floats, units: Floats, critical: float, *, two_sided: bool) -> list[Stretch]:
