@@ -140,8 +140,8 @@ def _single_votes(summary: VariableSummary, alpha: Estimate) -> Check:
 
 
 def _left_out(summary: VariableSummary) -> Check:
-    counts = {"undecided": summary.undecided, "uncodable": summary.uncodable}
+    counts = {"undecided": summary.undecided, "uncodable": summary.uncodable, "uncoded": summary.not_coded}
     if not (found := [_count(number, f"{kind} unit") for kind, number in counts.items() if number]):
-        return Check(name="Left out", status="met", finding="No unit is undecided or uncodable.")
-    finding = f"Scores leave out {' and '.join(found)}. Leaving out hard units flatters a model."
+        return Check(name="Left out", status="met", finding="No unit is undecided, uncodable or uncoded.")
+    finding = f"Scores leave out {', '.join(found)}. Leaving out hard units flatters a model."
     return _check("Left out", "caution", finding, "Adjudicate them, or send them out for one more vote.")

@@ -7,12 +7,13 @@ from ninja.pagination import paginate
 
 from annotation.access import Can, enter
 from annotation.api.jobs import Accepted
+from annotation.models import Round
 from assay.gold.fitness import Fitness, Sampling
 from assay.gold.rules import VariableSummary
 from assay.scoring.options import Target
 from evaluation.gold import commitments, drafts
 from evaluation.gold.finding import gold_set_of, visible_gold_sets
-from evaluation.gold.options import Correction, Freezing, NewGoldSet, VariableTarget
+from evaluation.gold.options import Correction, Freezing, NewGoldSet, TieBreak, VariableTarget
 from evaluation.gold.records import Evidence
 from evaluation.models import GoldSet
 
@@ -53,6 +54,11 @@ class GoldSetOut(Schema):
         return sorted(link.round_id for link in gold_set.round_links.all())
 
 
+class TieBreakOut(Schema):
+    round: int = Field(alias="pk")
+    name: str
+
+
 @router.get(GOLD_SETS, response=list[GoldSetOut])
 @paginate
 def list_gold_sets(request: HttpRequest, project_id: int) -> QuerySet[GoldSet]:
@@ -87,6 +93,13 @@ def count_gold_set(request: HttpRequest, project_id: int, gold_set_id: int) -> G
     """Takes in the votes that were cast since the last count. Decisions stand."""
     member = enter(request, project_id, Can.SEE_ANSWERS)
     return drafts.count_again(member=member, gold_set=gold_set_of(member, gold_set_id))
+
+
+@router.post(GOLD_SET + "tie-breaks/", response={201: TieBreakOut})
+def request_gold_votes(request: HttpRequest, project_id: int, gold_set_id: int, ask: TieBreak) -> Round:
+    """Opens a round for one more vote on each undecided unit. Count again once it is closed."""
+    member = enter(request, project_id, Can.SEE_ANSWERS)
+    return drafts.request_votes(member=member, gold_set=gold_set_of(member, gold_set_id), coders=ask.coders)
 
 
 @router.post(GOLD_SET + "freeze/", response={202: Accepted})

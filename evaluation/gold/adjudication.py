@@ -7,7 +7,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from annotation.log import record
-from annotation.models import Member
+from annotation.models import Coding, Member
 from assay.codebook import NOT_APPLICABLE, Answer, ValueMatcher
 from assay.errors import InputError
 from assay.figures import Figures
@@ -41,6 +41,13 @@ def find_unit(gold_set: GoldSet, key: str) -> GoldUnit:
     if not found:
         raise InputError(f"The gold set has no unit “{key:.80}”.")
     return found
+
+
+def coders_comments(gold_set: GoldSet, row: GoldUnit) -> list[str]:
+    codings = Coding.objects.filter(
+        assignment__unit=row.unit_id, assignment__round__in=gold_set.rounds.all(), counts=True
+    )
+    return sorted(codings.exclude(comment="").values_list("comment", flat=True))
 
 
 def past_decisions(gold_set: GoldSet, **filters: object) -> list[PastDecision]:

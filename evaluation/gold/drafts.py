@@ -1,10 +1,11 @@
 """Starting a gold set or a correction, and the work that a draft waits for."""
 
+from annotation.rounds.tie_break import open_tie_break
 from django.db import transaction
 
 from annotation.locks import lock_project
 from annotation.log import record
-from annotation.models import Member, Project
+from annotation.models import Member, Project, Round
 from assay.codebook import Codebook
 from assay.errors import InputError
 from assay.gold.rules import Method, method_for
@@ -41,6 +42,29 @@ def count_again(*, member: Member, gold_set: GoldSet) -> GoldSet:
     if gold_set.is_imported:
         raise InputError("An imported gold set has no votes to count.")
     return _start(member, gold_set, tasks.count_gold_votes.given(gold_set_id=gold_set.pk), "Count the votes")
+
+
+@transaction.atomic
+def request_votes(*, member: Member, gold_set: GoldSet, coders: list[int]) -> Round:
+    """Opens a round that gives each undecided unit to one coder who has not answered it."""
+    lock_draft(gold_set)
+    if gold_set.is_behind:
+        raise InputError(
+            "Close this gold set's rounds and count the votes again, to see what is still undecided."
+        )
+    units = list(gold_set.units.filter(undecided=True).values_list("unit__key", flat=True))
+    if not units:
+        raise InputError("No unit is undecided.")
+    number = gold_set.round_links.filter(is_tie_break=True).count() + 1
+    round_ = open_tie_break(
+        member=member,
+        name=f"Extra votes {number} for {gold_set.name[:170]}",
+        version=gold_set.codebook_version,
+        units=units,
+        coders=coders,
+    )
+    gold_set.round_links.create(round=round_, is_tie_break=True)
+    return round_
 
 
 @transaction.atomic
@@ -119,12 +143,12 @@ def check_undecided(gold_set: GoldSet, options: Freezing) -> int:
     return undecided
 
 
-def free_name(project: Project, wanted: str | None) -> str:
+def free_name(project: Project, wanted: str | None, preferred: str = "") -> str:
     taken = set(GoldSet.with_incomplete.filter(project=project).values_list("name", flat=True))
     if wanted in taken:
         raise InputError(f"The project already has a gold set called “{wanted}”. Choose another name.")
     numbered = (f"Gold set {number}" for number in range(len(taken) + 1, 2 * len(taken) + 2))
-    return wanted or next(name for name in numbered if name not in taken)
+    return wanted or next(name for name in (preferred, *numbered) if name and name not in taken)
 
 
 def _methods(codebook: Codebook, rules: list[Rule] | None) -> dict[str, Method]:

@@ -3,6 +3,7 @@
 import pandas as pd
 
 from annotation.models import Round
+from annotation.reliability.stored import current_reliability
 from assay.reliability.second_opinion import second_opinion
 from assay.reliability.summary import reliability
 from evaluation.gold.records import Evidence
@@ -23,11 +24,15 @@ def weigh_evidence(
         weights=1 / design["probability"] if gold_set.sampling == "weighted" else None,
         clusters=design["cluster"].astype(str) if gold_set.project.cluster_column else None,
     )
+    watched = [found for found in map(current_reliability, rounds) if found.drift_reason is None]
     evidence = {}
     for variable in gold_set.variables:
         name = variable.name
+        tested = [found for found in watched if name in found.variables and found.variables[name].units]
+        alerts = [alert for found in tested for alert in found.alerts if alert.variable == name]
         evidence[name] = Evidence(
             alpha=figures.variables[name].alpha,
             second_opinion=second_opinion(codings, variable),
+            drifting_coders=len({coder for alert in alerts for coder in alert.coders}) if tested else None,
         )
     return evidence

@@ -56,7 +56,7 @@ class Decision(Input):
 
 
 class TieBreak(Input):
-    coders: list[Id] = Field(min_length=1, max_length=1000, description="The ids of members.")
+    coders: list[Id] = Field(default=[], max_length=1000, description="Members' ids. By default, all coders.")
 
 
 class Correction(Input):

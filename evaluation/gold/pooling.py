@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+from django.db.models import QuerySet
+
 from annotation.models import CodebookVersion, Project, Round
 from assay.codebook import Variable
 from assay.errors import InputError
 from evaluation.gold.options import CodeMapping
-
-VOTING_PURPOSES = (Round.Purpose.RELIABILITY, Round.Purpose.PRODUCTION)
 
 
 @dataclass(frozen=True)
@@ -32,15 +32,21 @@ class Change:
         return {each.old: each.new for each in mappings if (each.version, each.variable) == place}
 
 
-def voting_rounds(project: Project, ids: Iterable[int]) -> list[Round]:
-    """The rounds with these ids, oldest first."""
-    wanted = set(ids)
-    rounds = list(project.rounds.filter(pk__in=wanted).select_related("codebook_version").order_by("pk"))
-    if unknown := wanted - {round_.pk for round_ in rounds}:
-        raise InputError(f"The project has no round {min(unknown)}.")
-    for round_ in rounds:
-        if round_.purpose not in VOTING_PURPOSES:
-            raise InputError(f"“{round_.name}” is a {round_.purpose} round, so its codings are not votes.")
+def rounds_with_votes(project: Project) -> QuerySet[Round]:
+    """Oldest first. A tie-break round belongs to the gold set that asked for it."""
+    rounds = project.rounds.filter(purpose__in=(Round.Purpose.RELIABILITY, Round.Purpose.PRODUCTION))
+    tie_breaks = project.rounds.filter(design__kind="tie_break")
+    return rounds.exclude(pk__in=tie_breaks).select_related("codebook_version").order_by("pk")
+
+
+def voting_rounds(project: Project, ids: list[int]) -> list[Round]:
+    rounds = list(rounds_with_votes(project).filter(pk__in=ids))
+    if others := set(ids) - {round_.pk for round_ in rounds}:
+        if other := project.rounds.filter(pk=min(others)).first():
+            raise InputError(
+                f"“{other.name}” is a training, retest or tie-break round, so it cannot start a gold set."
+            )
+        raise InputError(f"The project has no round {min(others)}.")
     return rounds
 
 

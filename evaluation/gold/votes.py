@@ -91,6 +91,5 @@ def _practised_units(round_: Round) -> list[str]:
         round__in=round_.project.rounds.filter(
             **({"created_at__lte": round_.closed_at} if round_.closed_at else {})
         ),
-        state=Assignment.State.DONE,
     )
     return [key for (key,) in fetch_rows(shown.values_list("unit__key").distinct())]

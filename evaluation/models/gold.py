@@ -1,3 +1,4 @@
+from collections import Counter
 from functools import cached_property
 from typing import Any, cast
 
@@ -153,6 +154,11 @@ class GoldSet(Imported):
             )
             for name, found in self.evidence.items()
         }
+
+    @property
+    def verdicts(self) -> dict[str, int]:
+        """The number of variables with each verdict of fitness."""
+        return dict(Counter(fitness.verdict for fitness in self.fitness.values()))
 
     @property
     def size(self) -> int:

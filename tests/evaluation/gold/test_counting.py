@@ -79,7 +79,7 @@ def test_training_and_known_answer_units_are_left_out(study):
     gold = draft_gold(study, [production])
     assert list(read_labels(gold).index) == ["u3", "u4"]
     assert "known answers (2)" in gold.notes[0]
-    with pytest.raises(InputError, match="is a training round"):
+    with pytest.raises(InputError, match="is a training, retest"):
         draft_gold(study, [training])
 
 
@@ -158,3 +158,12 @@ def test_a_sample_enriched_for_rare_units_is_weighted_back_to_the_corpus(study):
     weights = 1 / pooled_design([enriched, study.add_sample(units[::10])])["probability"]
     rare = [unit.key for unit in units[:10]]
     assert (weights.sum(), weights[weights.index.isin(rare)].sum()) == pytest.approx((100, 10))
+
+
+def test_a_drifting_coder_makes_the_gold_set_fall_short(study):
+    random = np.random.default_rng(0)
+    truth = random.integers(-1, 2, size=200)
+    tired = np.concatenate([truth[:100], random.integers(-1, 2, size=100)])
+    gold = draft_gold(study, [tones(study, study.add_units(200), truth, truth, tired)], variables=TONE)
+    assert gold.evidence["tone"].drifting_coders == 1
+    assert "Drift" in [check.name for check in gold.fitness["tone"].shortfalls]

@@ -2,7 +2,7 @@ from evaluation.gold.adjudication import adjudicate
 from evaluation.gold.drafts import start_correction
 from evaluation.gold.options import Decision
 from tests.gold import draft_gold, finished, freeze_gold
-from tests.permissions.table import API, MODELLERS, RESEARCHERS, SECRET, Route
+from tests.permissions.table import API, MODELLERS, PAGE, RESEARCHERS, SECRET, Route
 
 DECISION = {"unit": "u1", "variable": "tone", "label": "0", "reason": SECRET}
 
@@ -38,4 +38,15 @@ ROUTES = [
     with_labels("GET", FROZEN + "adjudications/"),
     with_labels("POST", DRAFT + "adjudications/", DECISION),
     with_labels("GET", DRAFT + "diff/"),
+    with_labels("POST", DRAFT + "tie-breaks/", {"coders": []}),
+    with_labels("GET", FROZEN + "table/"),
+    with_labels("POST", API + "imports/gold/", {"rows": [{"id": "u1", "tone": "1"}]}),
+    Route("GET", FROZEN + "ids/", MODELLERS),
+    Route("GET", PAGE + "gold-sets/", MODELLERS),
+    Route("GET", PAGE + "gold-sets/{frozen}/", MODELLERS),
+    Route("GET", PAGE + "gold-sets/{draft}/", RESEARCHERS, hidden_from={"modeller"}),
+    with_labels("GET", PAGE + "gold-sets/new/"),
+    with_labels("GET", PAGE + "gold-sets/{frozen}/labels/"),
+    with_labels("GET", PAGE + "gold-sets/{draft}/adjudicate/?unit=u1"),
+    with_labels("GET", PAGE + "gold-sets/{draft}/diff/"),
 ]
