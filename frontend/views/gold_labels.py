@@ -58,7 +58,7 @@ def labels(request: HttpRequest, member: Member, gold_set_id: int) -> HttpRespon
 
 
 def adjudication(request: HttpRequest, member: Member, gold_set_id: int) -> HttpResponse:
-    """?unit= shows that unit. Otherwise it is the queue, which goes on ?at= or ?after= a unit and wraps round."""
+    """?unit= shows that unit. Otherwise the queue goes on ?at= or ?after= a unit, and wraps round."""
     gold_set = gold_set_of(member, gold_set_id)
     queue = gold_units(gold_set).filter(undecided=True)
     in_queue = "unit" not in request.GET

@@ -1,6 +1,7 @@
 from copy import deepcopy
 
 import krippendorff
+import numpy as np
 import pytest
 
 from annotation.models import Sample, SampleUnit

@@ -6,7 +6,7 @@ from assay.codebook import CANNOT_CODE, NOT_APPLICABLE
 from assay_jobs.running import run_jobs
 from evaluation.gold.commitments import mark_scored
 from evaluation.gold.finding import current_gold_sets
-from evaluation.gold.frames import read_gold_design, read_labels
+from evaluation.gold.frames import read_gold_design, read_labels, read_votes
 from evaluation.models import GoldSet
 from tests.gold import draft_gold, finished, freeze_gold, frozen_gold
 
@@ -176,3 +176,18 @@ def test_only_drafts_are_discarded_and_a_project_can_still_be_deleted(study, api
     assert codes == [400, 204]
     study.project.delete()
     assert not GoldSet.objects.exists()
+
+
+def test_one_more_vote_decides_a_tie_but_stays_out_of_alpha(study, api, draft, post):
+    alpha = draft.evidence["relevant"].alpha
+    round_ = Round.objects.get(pk=post(draft, "tie-breaks/").json()["round"])
+    assert "Close this gold set's rounds" in post(draft, "tie-breaks/").json()["detail"]
+    turns = round_.assignments.order_by("unit_id")
+    assert list(turns.values_list("unit__key", "coder__name")) == [("u2", "coder-3"), ("u3", "coder-3")]
+    for turn in turns:
+        turn.codings.create(answers={"relevant": "1", "topic": "trade", "tone": "1"})
+    api(study.owner).post(study.api(f"rounds/{round_.pk}/close/"))
+    gold = freeze_gold(study, draft, undecided="refuse")
+    assert read_labels(gold).loc[["u2", "u3"], "topic"].tolist() == ["trade", "trade"]
+    assert gold.evidence["relevant"].alpha == alpha
+    assert (len(read_votes(gold)), len(read_votes(gold, tie_breaks=False))) == (10, 8)
