@@ -1,11 +1,11 @@
 """Starting a gold set or a correction, and the work that a draft waits for."""
 
-from annotation.rounds.tie_break import open_tie_break
 from django.db import transaction
 
 from annotation.locks import lock_project
 from annotation.log import record
 from annotation.models import Member, Project, Round
+from annotation.rounds.tie_break import open_tie_break
 from assay.codebook import Codebook
 from assay.errors import InputError
 from assay.gold.rules import Method, method_for

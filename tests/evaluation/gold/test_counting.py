@@ -4,7 +4,9 @@ import krippendorff
 import numpy as np
 import pytest
 
-from annotation.models import Sample, SampleUnit
+from annotation.models import SampleUnit
+from annotation.samples.design import SampleDesign
+from annotation.samples.draw import draw_sample
 from assay.codebook import NOT_APPLICABLE
 from assay.errors import InputError
 from assay_jobs.running import run_jobs
@@ -130,8 +132,9 @@ def test_alpha_is_the_packages_and_leaves_out_a_hand_picked_overlap(study):
     units = study.add_units(8)
     rows = [[-1, 0, 1, 1, 0, -1, 1, 0], [-1, 1, 1, 0, 0, -1, 1, 0]]
     sampled = tones(study, units, *rows)
-    picked = tones(study, [units[1], units[3]], [], [], [1, 1])
-    Sample.objects.filter(pk=picked.sample_id).update(design="list")
+    picked = tones(study, [units[1], units[3]], [], [], [1, 1], closed=False)
+    picked.sample = draw_sample(member=study.owner, design=SampleDesign(design="list", ids=["u2", "u4"]))
+    picked.save()
     gold = draft_gold(study, [sampled, picked], variables=TONE)
     found = gold.evidence["tone"]
     assert found.alpha.value == pytest.approx(krippendorff.alpha(rows, level_of_measurement="ordinal"))
