@@ -52,7 +52,7 @@ def grid_table(name: str, options: ReadOptions, rows: Callable[[], Iterator[Row]
         notes.append(f"The table starts in row {first}. The rows above it were read as a title.")
     if options.header is None and not header:
         notes.append(f"Row {first} looks like values, so the file was read as having no header.")
-    elif options.header is None and all(_NUMBER_OR_GAP.fullmatch(cell.strip()) for cell in top[first]):
+    elif options.header is None and _are_numbers(top[first]):
         notes.append(f"Row {first} holds only numbers and was read as the header.")
 
     def read() -> Iterator[pd.DataFrame]:
@@ -83,17 +83,23 @@ def known_names(row: Row) -> int:
 def _first_row(top: dict[int, Row]) -> int:
     """A title is narrower than the table, and does not name columns."""
     usual = commonest([extent(row) for row in top.values()])
-    early = dict(islice(top.items(), _TITLE_ROWS))
-    for number, row in early.items():
+    counts = Counter(cell.strip() for row in top.values() for cell in row)
+    for number, row in islice(top.items(), _TITLE_ROWS):
         filled = [cell.strip() for cell in row if cell.strip()]
-        is_values = len(filled) > 1 and all(map(_NUMBER_OR_GAP.fullmatch, filled))
+        following = next((later for place, later in top.items() if place > number), [])
+        # Without a header, the first unit may have few answers. They are like those that follow.
+        recurs = all(counts[cell] > count for cell, count in Counter(filled).items())
+        is_values = (len(filled) > 1 and _are_numbers(row)) or recurs or _are_numbers(row + following)
         is_title = filled[0].endswith(":") or filled[0].startswith("# ")
         is_wide = extent(row) >= usual and (len(filled) > 1 or usual <= 2)
-        if is_values or known_names(row) > 1 or (not is_title and (is_wide or len(filled) > 2)):
-            below = early.get(next((later for later in early if later > number), 0), [])
-            if is_values or known_names(row) or known_names(below) < 2:
-                return number
+        starts = is_values or known_names(row) > 1 or (not is_title and (is_wide or len(filled) > 2))
+        if starts and (known_names(row) or known_names(following) < 2):
+            return number
     return min(top)
+
+
+def _are_numbers(row: Row) -> bool:
+    return all(_NUMBER_OR_GAP.fullmatch(cell.strip()) for cell in row if cell.strip())
 
 
 def _is_header(row: Row, body: list[Row]) -> bool:
@@ -102,7 +108,7 @@ def _is_header(row: Row, body: list[Row]) -> bool:
         return True
     if len(cells) > 2 and cells == [str(place) for place in range(1, len(cells) + 1)]:
         return True
-    if all(map(_NUMBER_OR_GAP.fullmatch, cells)):
+    if _are_numbers(row):
         return False
     below = {cell.strip() for later in body if later != row or len(set(cells)) < len(cells) for cell in later}
     return not below.issuperset(cells)

@@ -66,7 +66,7 @@ def unit_ids(table: Table, chunk: pd.DataFrame, key: Sequence[str]) -> "pd.Serie
         parts = [part.str.replace("\\", "\\\\").str.replace("|", "\\|") for part in parts]
     ids = reduce(lambda left, right: left + "|" + right, parts)
     is_text = (ids.str.len() > MAX_ID_LENGTH) | ids.str.contains("\r", regex=False)
-    return ids.mask(is_text, ids[is_text].map(text_key)) if is_text.any() else ids
+    return ids.map(text_key) if is_text.any() else ids
 
 
 def is_blank(rows: pd.DataFrame) -> "pd.Series[bool]":

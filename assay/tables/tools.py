@@ -36,7 +36,7 @@ def tool_table(name: str, options: ReadOptions, records: Callable[[], Records]) 
             try:
                 for row in convert(record):
                     yield number, row
-            except (AttributeError, KeyError, TypeError):
+            except (AttributeError, LookupError, TypeError):
                 raise InputError(f"{name}, row {number}: It is not as {options.format} exports it.") from None
 
     table = records_table(name, options, rows)

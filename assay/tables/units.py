@@ -62,12 +62,12 @@ class Units:
 
     def _first_sightings(self, seen: "_Seen", ids: list[str], texts: list[str], rows: pd.Index) -> np.ndarray:
         prints = _hashes([text.strip() for text in texts])
-        first_rows, first_prints = seen.add(_hashes(ids), rows.to_numpy(), prints)
+        is_new, first_rows, first_prints = seen.add(_hashes(ids), rows.to_numpy(), prints)
         if self.layout.unit != [self.layout.text] and (differs := first_prints != prints).any():
             place = int(differs.argmax())
             cause = f"The unit “{ids[place]:.80}” has another text in row {first_rows[place]}."
             raise self.table.error(rows[place], self.layout.text, f"{cause} Each text needs its own id.")
-        return np.asarray(~rows.duplicated() & (first_rows == rows.to_numpy()))
+        return is_new
 
 
 class _Seen:
@@ -76,14 +76,17 @@ class _Seen:
     def __init__(self) -> None:
         self._known = np.empty((3, 0), dtype=np.int64)
 
-    def add(self, ids: np.ndarray, rows: np.ndarray, texts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def add(self, ids: np.ndarray, rows: np.ndarray, texts: np.ndarray) -> tuple[np.ndarray, ...]:
+        """For each id: whether it is new, and its first row and text."""
         distinct, first = np.unique(ids, return_index=True)
         places = np.searchsorted(self._known[0], distinct)
         is_new = places == np.searchsorted(self._known[0], distinct, side="right")
         new = np.stack([ids, rows, texts])[:, first[is_new]]
         self._known = np.insert(self._known, places[is_new], new, axis=1)
         found = self._known[:, np.searchsorted(self._known[0], ids)]
-        return found[1], found[2]
+        is_first = np.zeros(len(ids), dtype=bool)
+        is_first[first[is_new]] = True
+        return is_first, found[1], found[2]
 
 
 def _hashes(strings: list[str]) -> np.ndarray:

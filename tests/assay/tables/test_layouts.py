@@ -246,3 +246,8 @@ def test_a_columns_decimal_commas_settle_or_expose_its_other_numbers(opened):
 def test_a_transposed_file_names_the_cell_of_a_bad_value(opened):
     with pytest.raises(InputError, match="row 3, column “u2”: “7”"):
         read_codings(opened("name,u1,u2\nann,1,2\nbo,1,7\n"), CodingsLayout(shape="transposed"), [TONE])
+
+
+@pytest.mark.parametrize("content", [",,3\n1,2,2\n1,1,2\n", "a,b,,\na,a,b,b\nb,a,b,a\n"])
+def test_a_sparse_first_row_is_not_a_title(opened, content):
+    assert opened(content).frame().index.tolist() == [1, 2, 3]
