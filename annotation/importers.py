@@ -6,6 +6,7 @@ from annotation.access import Can
 from annotation.imports.kinds import Importer, Report, register
 from annotation.imports.options import CodingsOptions, UnitsOptions
 from annotation.models import Import, Member
+from annotation.reliability.stored import request_refresh
 
 if TYPE_CHECKING:
     from assay.tables.table import Table
@@ -48,6 +49,10 @@ class CodingsImporter(Importer[CodingsOptions]):
         from annotation.imports.codings import import_codings
 
         return import_codings(member, table, options, source)
+
+    def finish(self, member: Member, source: Import) -> None:
+        for round_ in member.project.rounds.filter(source=source):
+            request_refresh(round_)
 
 
 register(UnitsImporter())

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import pandas as pd
 
 from annotation.access import Can
+from annotation.corpus import shown_columns
 from annotation.exports.columns import own_names
 from annotation.exports.frames import FETCH_ROWS, in_frames
 from annotation.imports.columns import metadata_columns
@@ -16,8 +17,7 @@ def unit_frames(member: Member) -> Iterator[pd.DataFrame]:
     project = member.project
     columns = metadata_columns(project)
     if not Can.RESEARCH.allows(member):
-        shown = {project.title_column, project.context_column, *project.shown_columns}
-        columns = [column for column in columns if column in shown]
+        columns = [column for column in columns if column in shown_columns(project)]
     units = project.units.order_by("pk").values_list("key", "text", "metadata").iterator(FETCH_ROWS)
     rows = ((key, text, *map(metadata.get, columns)) for key, text, metadata in units)
     return in_frames(rows, [*own_names(["unit", "text"], columns).values(), *columns])

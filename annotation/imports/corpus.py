@@ -48,7 +48,7 @@ class CorpusWriter:
                 pk, text, earlier = stored[key]
                 if not _can_be_same(text, texts[place]):
                     cause = f"The project has the unit “{key:.80}” with another text: “{text:.80}”."
-                    raise refuse(place, f"{cause} A unit's text never changes, so give this one a new id.")
+                    raise refuse(place, f"{cause} A text never changes, so another one needs its own id.")
                 change = (texts[place] if text is None else None, self._merged(earlier, given[place]))
                 if change != (None, None):
                     changes.append((pk, *change))
@@ -89,7 +89,9 @@ def unit_pks(project: Project, keys: Sequence[str]) -> dict[str, int]:
 
 def _add_all(writer: CorpusWriter, keys: Sequence[str], texts: Mapping[str, str]) -> CorpusWriter:
     def refuse(place: int, cause: str) -> InputError:
-        return InputError(f"{cause} To read the answers alone, choose no text column.")
+        return InputError(
+            f'{cause} If the ids are right, read the answers alone: choose no text column (text="").'
+        )
 
     for batch in _batches(keys):
         writer.add(batch, [texts.get(key) for key in batch], {}, refuse)

@@ -8,6 +8,7 @@ from pydantic_core import to_json
 
 from annotation.imports.codebooks import chosen_version, variables_to_read
 from annotation.imports.exported import Exported
+from annotation.imports.filters import with_filters
 from annotation.imports.options import CodingsOptions
 from annotation.imports.reports import joined
 from annotation.models import Assignment, CodebookVersion, Project, Round
@@ -70,7 +71,11 @@ class CodingsFile:
             read = read_codings(*self.exported.in_layers(self.options), self.variables)
         else:
             read = read_codings(self._tables(), self.options, self.variables)
-        codebook = self.version.codebook if self.version else read.codebook
+        variables = read.variables
+        if not self.version:
+            answers = [frame for part in read.rounds for frame in (part.frame, part.retest, part.corrected)]
+            variables = with_filters(variables, pd.concat(answers, ignore_index=True))
+        codebook = self.version.codebook if self.version else Codebook(variables=variables)
         if self.exported:
             rounds = self._exported_rounds(read, codebook, self.exported.details())
         else:
@@ -78,7 +83,7 @@ class CodingsFile:
             rounds = [self._round(part, codebook) for part in read.rounds]
         self._mark_reference(rounds)
         self._mark_retests(rounds)
-        return Plan(rounds, self.version, read.variables, read.texts, read.notes + self._unread(read.layout))
+        return Plan(rounds, self.version, variables, read.texts, read.notes + self._unread(read.layout))
 
     def _tables(self) -> list[Table]:
         """Files that were sent together are all read, also where each has a coder column."""

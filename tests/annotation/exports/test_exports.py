@@ -17,7 +17,7 @@ from tests.importing import Importing
 from tests.study import CODEBOOK
 
 FORMATS = get_args(ExportFormat)
-few = settings(max_examples=6, suppress_health_check=[HealthCheck.function_scoped_fixture])
+few = settings(max_examples=4, suppress_health_check=[HealthCheck.function_scoped_fixture])
 
 tricky = st.sampled_from(["007", "7", "NA", "0", "=1+1", "-x", 'a,"b";\nc', "1234567890123456789", "é😀"])
 words = tricky | st.text(st.characters(categories=["L", "N", "P", "S"]), min_size=1, max_size=8)

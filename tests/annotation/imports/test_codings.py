@@ -31,6 +31,14 @@ def test_the_drafted_level_and_order_can_be_given(send):
     assert "is ordinal in the codebook" in send.error("codings", LONG, variables="value:nominal")
 
 
+def test_a_drafted_codebook_has_the_filters_that_the_answers_show(send):
+    rows = "id,coder,tone,relevant,topic\n1,x,a,0,[not applicable]\n2,x,a,1,jobs\n3,x,b,1,\n"
+    assert "no earlier variable" in send.error("codings", rows + "4,x,a,0,jobs\n")
+    send.report("codings", rows)
+    rule = CodebookVersion.objects.get().codebook.by_name["topic"].filter
+    assert (rule.variable, rule.codes) == ("relevant", ["1"])
+
+
 def test_the_same_name_is_the_same_coder(send):
     send.report("codings", LONG)
     report = send.report("codings", "id,coder,value\n3,X,a\n3,Coder-1,b\n3,z,b\n")

@@ -66,9 +66,11 @@ def test_two_columns_as_a_round_and_its_retest(send, reference_data):
     assert stability.variables["label"].pooled.alpha.value == pytest.approx(0.5867, abs=1e-6)
 
 
-def test_texts(send, reference_data):
-    for name, units in (("gold_sentences.csv", 300), ("gold_en.csv", 284)):
-        report = send.report("units", (reference_data / "ecosent" / name).read_bytes())
-        assert (report["units"], Unit.objects.count()) == (units, 300)
+def test_texts_and_more_metadata_for_them(send, reference_data):
+    assert send.report("units", (reference_data / "ecosent/gold_sentences.csv").read_bytes())["units"] == 300
+    # The authors' second file spells 53 of the headlines differently.
+    english = (reference_data / "ecosent/gold_en.csv").read_bytes()
+    assert "with another text" in send.error("units", english)
+    assert send.report("units", english, text="")["metadata_added"] == 284
     unit = Unit.objects.get(key="10367")
     assert (unit.text[:12], unit.metadata["medtype"]) == ("Dijsselbloem", "Internet")

@@ -41,7 +41,7 @@ async function refresh(isCurrent) {
   choices.replaceChildren(...page.getElementById("choices").childNodes);
   verdict.replaceChildren(...page.getElementById("verdict").childNodes);
   applyConditions(choices);
-  const field = id && document.getElementById(id);
+  const field = document.getElementById(id);
   field?.focus({ preventScroll: true });
   if (field?.type === "text" && value !== defaultValue && value !== field.value) {
     field.value = value;
