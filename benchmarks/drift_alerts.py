@@ -30,9 +30,9 @@ class Setting:
 
 SETTINGS = {
     "five": Setting(),
-    "five-in-step": Setting(own_orders=False, slowest=1),
-    "three": Setting(coders=3),
     "two": Setting(coders=2),
+    "three": Setting(coders=3),
+    "five-in-step": Setting(own_orders=False, slowest=1),
 }
 
 
@@ -61,7 +61,12 @@ def named_in_round(setting: Setting, seed: int, *, drifting: bool) -> set[tuple[
     for now in np.arange(2 * LOOK_EVERY, finished_at.max() + LOOK_EVERY, LOOK_EVERY):
         done = finished_at <= now
         drift = detect_drift(
-            codings[done], VARIABLES, position=position.ravel()[done], seconds=seconds[done], planned=UNITS
+            codings[done],
+            VARIABLES,
+            position=position.ravel()[done],
+            seconds=seconds[done],
+            planned=UNITS,
+            charted=(),
         )
         named |= {(tuple(alert.coders), alert.variable) for alert in drift.alerts}
     return named

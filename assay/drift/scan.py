@@ -25,15 +25,20 @@ def critical_z(rate: float, *, sequences: int, looks: int) -> float:
 def signed_root(events_before: Floats, before: Floats, events_during: Floats, during: Floats) -> Floats:
     """The root of the G statistic of a 2 x 2 table, positive for a rise.
 
-    Its tails stay close to normal for rare events, where a plain z test raises far too many alarms.
+    With Yates' correction its tails stay close to those of Fisher's exact test, even for rare events,
+    where a plain z test raises far too many alarms.
     """
 
     def fit(events: Floats, units: Floats) -> Floats:
         return np.asarray(xlogy(events, events) + xlogy(units - events, units - events) - xlogy(units, units))
 
-    gain = fit(events_before, before) + fit(events_during, during)
-    gain -= fit(events_before + events_during, before + during)
-    return np.asarray(np.sign(events_during * before - events_before * during) * np.sqrt(2 * gain.clip(0)))
+    events, units = events_before + events_during, before + during
+    excess = events_during - events * during / np.maximum(units, 1)
+    correction = excess.clip(-0.5, 0.5)
+    gain = (
+        fit(events_before + correction, before) + fit(events_during - correction, during) - fit(events, units)
+    )
+    return np.asarray(np.sign(excess) * np.sqrt(2 * gain.clip(0)))
 
 
 @dataclass(frozen=True)

@@ -56,7 +56,7 @@ def named(drift):
 @given(st.lists(st.integers(1, 500), min_size=4, max_size=4))
 def test_statistic_is_the_g_test(cells):
     a, b, c, d = cells
-    expected = chi2_contingency([[a, b], [c, d]], correction=False, lambda_="log-likelihood").statistic
+    expected = chi2_contingency([[a, b], [c, d]], correction=True, lambda_="log-likelihood").statistic
     z = signed_root(*np.array([[a], [a + b], [c], [c + d]], dtype=float))[0]
     assert z**2 == pytest.approx(expected, abs=1e-8)
     assert z * (c / (c + d) - a / (a + b)) >= 0
