@@ -1,12 +1,10 @@
-"""Whether a coder has had sight of other answers to a unit, so that theirs is no longer independent.
-
-The queries are SQL because every save asks, and the ORM takes longer to build them than all else in a save.
-"""
+"""Whether a coder has had sight of other answers to a unit, so that theirs is no longer independent."""
 
 from django.db import connection
 from django.db.models import Exists, OuterRef, Q
 
 from annotation.access import Can
+from annotation.codings.sql import run
 from annotation.models import Assignment, RoundCoder
 
 # A unit that will come back as a retest can be corrected until the coder is this many units on.
@@ -39,9 +37,8 @@ def exposed_units(part: RoundCoder, kind: str = Assignment.Kind.REGULAR, only: i
         "joined": connection.ops.adapt_datetimefield_value(part.joined_at),
         "unit": only,
     }
-    with connection.cursor() as cursor:
-        cursor.execute(_EXPOSED.format(only="AND unit_id = %(unit)s" if only else ""), values)
-        return {unit for (unit,) in cursor.fetchall()}
+    sql = _EXPOSED.format(only="AND unit_id = %(unit)s" if only else "")
+    return {unit for (unit,) in run(sql, values)}
 
 
 def due_for_retest(part: RoundCoder) -> Q:

@@ -1,23 +1,43 @@
 """A coder's next units, and the ones behind them."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager, nullcontext
+from threading import Lock
 from uuid import UUID
 
-from django.db import transaction
-from django.db.models import OuterRef, Q, Subquery
+from django.db import connection, transaction
+from django.db.models import Q
 from django.http import Http404
-from django.shortcuts import get_object_or_404
+from pydantic_core import from_json
 
 from annotation.codings.exposure import due_for_retest
 from annotation.codings.pool import hold_places, may_yet_get_places
+from annotation.codings.revisions import newest_codings
 from annotation.codings.shown import MAX_PREFETCH, Feedback, PastUnit, Queue, State, shown_unit
-from annotation.models import Assignment, Coding, Member, RoundCoder
+from annotation.codings.sql import find, run
+from annotation.models import Assignment, Member, Round, RoundCoder
 from annotation.rounds.progress import own_tally
 from annotation.rounds.reference import reference_codings
 from annotation.rounds.training import TrainingResult, compare, is_through_gate, training_results
 from assay.markup import markdown_to_html
 
 WAITING, DONE = Assignment.State.WAITING, Assignment.State.DONE
+
+# Threads that wait for SQLite's write lock sleep and poll, and an unlucky one waits for seconds.
+_SQLITE_LINE = Lock()
+
+_AHEAD = """
+SELECT id, public_id FROM annotation_assignment a
+WHERE round_id = %s AND coder_id = %s AND state = 'waiting' {ready} ORDER BY position, id LIMIT %s
+"""
+_HAS_REFERENCE = """AND EXISTS (
+    SELECT 1 FROM annotation_assignment
+    WHERE round_id = a.round_id AND unit_id = a.unit_id AND kind = 'reference' AND state = 'done'
+)"""
+_TEXTS = """
+SELECT a.id, text, metadata FROM annotation_assignment a JOIN annotation_unit u ON u.id = unit_id
+WHERE a.id IN ({})
+"""
 
 
 class Work(Queue):
@@ -29,13 +49,19 @@ class Work(Queue):
 
 
 def own_part(member: Member, round_id: int, *, lock: bool = False) -> RoundCoder:
-    """With `lock` this takes the round's lock, as `lock_round` does, in the same query."""
-    parts = RoundCoder.objects.select_related("round")
-    if lock:
-        parts = parts.select_for_update(no_key=True, of=("round", "self"))
-    part = get_object_or_404(parts, member=member, round_id=round_id)
-    part.member = member
+    round_ = find(Round, "id = %s AND project_id = %s", min(round_id, 2**62), member.project_id, lock=lock)
+    part = round_ and find(RoundCoder, "round_id = %s AND member_id = %s", round_.pk, member.pk)
+    if not round_ or not part:
+        raise Http404
+    part.round, part.member = round_, member
     return part
+
+
+@contextmanager
+def locked_part(member: Member, round_id: int) -> Iterator[RoundCoder]:
+    """A transaction that holds the round's lock, as `lock_round` takes it."""
+    with _SQLITE_LINE if connection.vendor == "sqlite" else nullcontext(), transaction.atomic():
+        yield own_part(member, round_id, lock=True)
 
 
 def _stopped(part: RoundCoder) -> State | None:
@@ -56,25 +82,24 @@ def next_units(part: RoundCoder, count: int, have: Collection[UUID]) -> Queue:
     round_ = part.round
     if not count or _stopped(part):
         return Queue(queue=[], units=[])
-    waiting = Assignment.objects.filter(round=round_.pk, coder=part.member_id, state=WAITING)
-    if not part.is_reference:
-        if round_.is_training:
-            waiting = waiting.filter(unit__in=reference_codings(round_).values("assignment__unit"))
-        elif round_.is_first_come and hold_places(part):
-            # What is mixed in waits until the coder has come that far.
-            waiting = waiting.filter(position__lt=part.places_taken)
-    ahead = waiting.order_by("position", "pk").values_list("pk", "public_id")[:count]
-    queue = {pk: public_id for pk, public_id in ahead if public_id}
-    missing = Assignment.objects.filter(pk__in=[pk for pk, name in queue.items() if name not in have])
-    found = {pk: rest for pk, *rest in missing.values_list("pk", "unit__text", "unit__metadata")}
-    project = part.member.project
-    units = [shown_unit(project, name, *found[pk]) for pk, name in queue.items() if pk in found]
+    ready = ""
+    if round_.is_training and not part.is_reference:
+        ready = _HAS_REFERENCE
+    elif round_.is_first_come and not part.is_reference and hold_places(part):
+        # What is mixed in waits until the coder has come that far.
+        ready = f"AND position < {part.places_taken:d}"
+    ahead = run(_AHEAD.format(ready=ready), [round_.pk, part.member_id, count])
+    queue = {pk: UUID(str(public_id)) for pk, public_id in ahead}
+    units = []
+    if missing := [pk for pk, name in queue.items() if name not in have]:
+        found = {pk: rest for pk, *rest in run(_TEXTS.format(", ".join(["%s"] * len(missing))), missing)}
+        project = part.member.project
+        units = [shown_unit(project, queue[pk], found[pk][0], from_json(found[pk][1])) for pk in missing]
     return Queue(queue=list(queue.values()), units=units)
 
 
 def start_work(*, member: Member, round_id: int, count: int) -> Work:
-    with transaction.atomic():
-        part = own_part(member, round_id, lock=True)
+    with locked_part(member, round_id) as part:
         ahead = next_units(part, count, ())
         state = "coding" if ahead.queue else _stopped(part) or _why_nothing(part)
     tally = own_tally(part)
@@ -123,10 +148,9 @@ def past_units(part: RoundCoder, *, before: UUID | None, flagged: bool) -> list[
             raise Http404
         done = done.filter(Q(position__lt=edge.position) | Q(position=edge.position, pk__lt=edge.pk))
     if flagged:
-        newest = Coding.objects.filter(assignment=OuterRef("pk")).order_by("-revision")
-        done = done.alias(is_flagged=Subquery(newest.values("flagged")[:1])).filter(is_flagged=True)
+        done = done.filter(pk__in=newest_codings().filter(flagged=True).values("assignment"))
     page = list(done.select_related("unit").order_by("-position", "-pk")[:MAX_PREFETCH])
-    last = {c.assignment_id: c for c in Coding.objects.filter(assignment__in=page).order_by("revision")}
+    last = {c.assignment_id: c for c in newest_codings().filter(assignment__in=page)}
     return [
         PastUnit(
             unit=shown_unit(part.member.project, turn.public_id, turn.unit.text, turn.unit.metadata),

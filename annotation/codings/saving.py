@@ -3,15 +3,15 @@
 from typing import Annotated, Any
 from uuid import UUID
 
-from django.db import transaction
-from django.shortcuts import get_object_or_404
+from django.http import Http404
 from pydantic import Field
 
 from annotation.codings.exposure import due_for_retest, exposed_units
-from annotation.codings.queue import feedback_on, next_units, own_part
-from annotation.codings.revisions import Revision, add_revision
+from annotation.codings.queue import feedback_on, locked_part, next_units
+from annotation.codings.revisions import Revision, add_revision, last_revision
 from annotation.codings.shown import MAX_PREFETCH, Saved
-from annotation.models import Assignment, Coding, Member, RoundCoder
+from annotation.codings.sql import find
+from annotation.models import Assignment, CodebookVersion, Coding, Member, RoundCoder
 from assay.codebook import check_answers
 from assay.errors import InputError
 from assay.inputs import Input, Prose
@@ -28,11 +28,22 @@ class NewCoding(Input):
     have: list[UUID] = Field(default=[], max_length=100, description="Assignments whose texts you hold.")
 
 
-@transaction.atomic
 def save_coding(*, member: Member, round_id: int, given: NewCoding) -> Saved:
-    part = own_part(member, round_id, lock=True)
-    assignment = get_object_or_404(Assignment, public_id=given.assignment, coder=member, round=round_id)
-    answers = check_answers(part.round.codebook_version.codebook, given.answers)
+    with locked_part(member, round_id) as part:
+        return _save(part, given)
+
+
+def _save(part: RoundCoder, given: NewCoding) -> Saved:
+    assignment = find(Assignment, "public_id = %s", given.assignment.hex)
+    version = find(CodebookVersion, "id = %s", part.round.codebook_version_id)
+    if (
+        not assignment
+        or not version
+        or (assignment.round_id, assignment.coder_id) != (part.round_id, part.member_id)
+    ):
+        raise Http404
+    part.round.codebook_version = version
+    answers = check_answers(version.codebook, given.answers)
     revision = Revision(answers, given.comment, given.flagged, given.active_seconds, given.request_id)
     coding = _saved_before(assignment, revision) or add_revision(
         assignment,
@@ -54,11 +65,11 @@ def save_coding(*, member: Member, round_id: int, given: NewCoding) -> Saved:
 
 def _saved_before(assignment: Assignment, revision: Revision) -> Coding | None:
     if revision.request_id:
-        earlier = Coding.objects.filter(request_id=revision.request_id).first()
+        earlier = find(Coding, "request_id = %s", revision.request_id.hex)
         if earlier and (earlier.assignment_id != assignment.pk or not _same(earlier, revision)):
             raise InputError("This request_id was used for another coding. Choose a new one for each save.")
         return earlier
-    last = assignment.codings.order_by("revision").last()
+    last = last_revision(assignment)
     return last if last and _same(last, revision) else None
 
 
