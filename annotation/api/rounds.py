@@ -35,6 +35,7 @@ class RoundOut(Schema):
     pass_mark: float | None
     gate_id: int | None
     retest_of_id: int | None
+    exposed_units: int = Field(description="Units on which some coder cannot be independent any more.")
     created_at: datetime
     closed_at: datetime | None
 

@@ -49,7 +49,9 @@ class Work(Queue):
 
 
 def own_part(member: Member, round_id: int, *, lock: bool = False) -> RoundCoder:
-    round_ = find(Round, "id = %s AND project_id = %s", min(round_id, 2**62), member.project_id, lock=lock)
+    if round_id >= 2**63:  # SQLite refuses to compare with such a number.
+        raise Http404
+    round_ = find(Round, "id = %s AND project_id = %s", round_id, member.project_id, lock=lock)
     part = round_ and find(RoundCoder, "round_id = %s AND member_id = %s", round_.pk, member.pk)
     if not round_ or not part:
         raise Http404

@@ -30,6 +30,8 @@ class Round(Imported):
     pass_mark = models.FloatField(null=True)
     # The training round that coders must pass before they code here.
     gate = models.ForeignKey("self", models.RESTRICT, null=True, related_name="gated")
+    # How many of its units some coder had seen other answers to when it opened.
+    exposed_units = models.PositiveIntegerField(default=0)
     created_at = models.DateTimeField(auto_now_add=True)
     closed_at = models.DateTimeField(null=True)
     feedback_released_at = models.DateTimeField(null=True)

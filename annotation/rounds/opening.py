@@ -170,6 +170,7 @@ def _assign(
     own = spread(design, units, [part.member_id for part in parts], rng)
     if round_.is_first_come:
         append_turns(round_, None, pool_order(units, design.coders_per_unit or 1, rng))
+    exposed: set[int] = set()
     for part in parts:
         turns, seen = own[part.member_id], exposed_units(part)
         if units and seen.issuperset(units):
@@ -177,6 +178,7 @@ def _assign(
                 f"{part.member.name} has had sight of others' answers to all these units, through feedback, "
                 "discussion or as a researcher, so none of their codings would count. Choose other units."
             )
+        exposed |= seen.intersection(units if round_.is_first_come else (turn.unit for turn in turns))
         extra = [Turn(unit, Kind.KNOWN, for_all=True) for unit in known if unit not in seen]
         extra += _earlier_units(part, options.retest_units, set(units), rng)
         if round_.is_first_come:
@@ -187,6 +189,8 @@ def _assign(
         if options.retest_units and not options.retest_of:
             turns = with_own_retests(turns, options.retest_units, rng)
         append_turns(round_, part.member_id, turns)
+    round_.exposed_units = len(exposed)
+    round_.save(update_fields=["exposed_units"])
 
 
 def _earlier_units(part: RoundCoder, count: int | None, in_round: set[int], rng: Random) -> list[Turn]:

@@ -6,7 +6,7 @@ from random import Random
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Count, Q, QuerySet
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from annotation.access import Can
@@ -93,7 +93,8 @@ def _new_coder(round_: Round, coder: Member) -> RoundCoder:
 def _take_fair_share(round_: Round, coder: Member, barred: set[int]) -> list[Turn]:
     """All open places, then turns from the far end of the longest queues."""
     queues: dict[int | None, list[tuple[int, Turn]]] = {}
-    movable = round_.assignments.filter(_MOVABLE).order_by("position")
+    retest = round_.assignments.filter(unit=OuterRef("unit"), coder=OuterRef("coder"), kind=Kind.RETEST)
+    movable = round_.assignments.filter(_MOVABLE).exclude(Exists(retest)).order_by("position")
     for pk, holder, unit, kind in movable.values_list("pk", "coder_id", "unit_id", "kind"):
         queues.setdefault(holder, []).append((pk, Turn(unit, kind)))
     taken: dict[int, Turn] = {}

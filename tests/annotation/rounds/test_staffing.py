@@ -55,6 +55,15 @@ def test_a_joiner_gets_the_shared_units_and_an_even_part_of_the_rest(study, api)
     assert votes(round_) == {4: 10, 1: 24}
 
 
+def test_a_joiner_takes_no_unit_that_its_coder_is_to_get_twice(study, api):
+    first, joiner = study.coders[:2]
+    design = {"kind": "rotation", "coders_per_unit": 1}
+    round_ = open_round(study, 30, design=design, coders=[first.pk], retest_units=10)
+    api(study.owner).post(round_api(round_, "coders/"), {"member": joiner.pk})
+    seen = Counter(unit["text"] for unit in Desk(round_, first).code())
+    assert list(seen.values()).count(2) == 10
+
+
 def test_a_coder_who_left_can_come_back(study, api):
     round_, coder = open_round(study, 4), study.coders[0]
     desk = Desk(round_, coder)

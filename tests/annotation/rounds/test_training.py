@@ -69,6 +69,7 @@ def test_a_unit_with_feedback_never_counts_for_that_coder_again(study):
     assert "coder-1 has had sight" in try_round(study, sample=trained.sample_id).json()["detail"]
     units = [*(row.unit for row in trained.sample.units.all()), *study.add_units(3)]
     later = open_round(study, sample=study.add_sample(units).pk)
+    assert later.exposed_units == 2
     for coder, counting in zip(study.coders, (3, 5), strict=False):
         Desk(later, coder).code()
         assert later.assignments.filter(coder=coder, codings__counts=True).count() == counting

@@ -14,8 +14,10 @@ const stopwatch = new Stopwatch();
 const desk = new Desk(settings, {
   onMove: render,
   onStatus: () => showStatus(desk),
-  onSetAside: ({ late }) =>
-    say(late ? "That answer is kept, but came too late to count." : "That answer is kept, but does not count, since this unit was discussed or its answers were shown."),
+  onSetAside({ late, revision }) {
+    const why = late ? "it came too late" : "this unit was discussed, or its answers were shown";
+    say(revision > 1 ? `Your change is kept, but your earlier answer is the one that counts: ${why}.` : `That answer is kept, but does not count: ${why}.`);
+  },
 });
 const guide = $("guide-text").appendChild(instructions(form));
 const questions = new Questions($("questions"), form, { onChange: remember, onComplete: submit, onActivate: turnGuideTo });
