@@ -326,6 +326,7 @@ class Migration(migrations.Migration):
                 ("design", models.JSONField(default=dict)),
                 ("seed", models.BigIntegerField(null=True)),
                 ("pass_mark", models.FloatField(null=True)),
+                ("exposed_units", models.PositiveIntegerField(default=0)),
                 ("created_at", models.DateTimeField(auto_now_add=True)),
                 ("closed_at", models.DateTimeField(null=True)),
                 ("feedback_released_at", models.DateTimeField(null=True)),

@@ -110,4 +110,6 @@ def test_a_save_takes_a_fixed_number_of_queries(study):
         with CaptureQueriesContext(connection) as queries:
             desk.save(unit, prefetch=20)
         counts.append(len([query for query in queries if "SAVEPOINT" not in query["sql"]]))
-    assert counts == [12, 12]
+    # Token, member, round, part, assignment, codebook, repeat, exposure, last revision, state, coding,
+    # queue, texts.
+    assert counts == [13, 13]
