@@ -1,0 +1,112 @@
+import re
+
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect
+
+from tests.servers import wait_until
+
+CODINGS = """id,text,coder,topic,tone
+u1,Factories hire again.,coder-1,jobs,1
+u1,Factories hire again.,coder-2,jobs,1
+u/2&,Tariffs cost <b>jobs</b>.,coder-1,jobs,-1
+u/2&,Tariffs cost <b>jobs</b>.,coder-2,trade,-1
+u3,The port opens a museum.,coder-1,jobs,0
+u3,The port opens a museum.,coder-2,trade,1
+"""
+
+
+@pytest.fixture
+def project(empty_server, page):
+    """The path of a project with one closed round. `page` is signed in as its owner."""
+    page.goto(re.search(r"http://\S+/setup/\S+", empty_server.output)[0])
+    page.get_by_label("Username").fill("admin")
+    for field in page.locator("[type=password]").all():
+        field.fill("a long passphrase")
+    page.get_by_role("button", name="Create account").click()
+    page.wait_for_url(f"{empty_server.url}/")
+    api = empty_server.api
+    path = f"projects/{api.post('projects/', json={'name': 'Economic news'}).json()['id']}/"
+    job = api.post(path + "imports/codings/", files={"file": ("round.csv", CODINGS)}).json()["job"]["url"]
+    wait_until(lambda: api.get(empty_server.url + job).json()["status"] == "done", "the import")
+    return f"/{path}"
+
+
+def sees(page, heading):
+    expect(page.get_by_role("heading", name=heading)).to_be_visible()
+    page.wait_for_load_state()
+
+
+def press(page, keys):
+    for key in keys.split():
+        page.keyboard.press(key)
+
+
+def assert_accessible(page):
+    violations = Axe().run(page).response["violations"]
+    assert [found["id"] for found in violations if found["impact"] in ("serious", "critical")] == []
+
+
+def test_from_undecided_votes_to_a_corrected_gold_set(project, page):
+    page.on("dialog", lambda dialog: dialog.accept())
+    page.goto(project + "gold-sets/")
+    page.get_by_role("link", name="Build from votes").click()
+    page.get_by_role("button", name="Count the votes").click()
+    sees(page, "2 units are undecided")
+    assert_accessible(page)
+
+    page.get_by_role("link", name="Decide them").click()
+    sees(page, "Unit u/2&")
+    expect(page.get_by_text("Tariffs cost <b>jobs</b>.")).to_be_visible()
+    assert "coder-" not in page.content()
+    assert_accessible(page)
+    press(page, "s")
+    sees(page, "Unit u3")
+    press(page, "2 r")
+    page.keyboard.type("Ports are 1 kind of trade")
+    press(page, "Enter")
+    sees(page, "tone")
+    press(page, "e x")
+    sees(page, "Unit u/2&")
+    press(page, "1 Enter")
+    expect(page.get_by_label("Reason")).to_be_focused()
+    press(page, "Escape q Enter")
+    sees(page, "No unit is undecided")
+
+    page.get_by_role("link", name="Go on to freezing").click()
+    page.get_by_text("Threshold to pass").first.click()
+    page.get_by_role("spinbutton", name="Threshold").fill("0.75")
+    page.get_by_role("button", name="Set the threshold").click()
+    expect(page.get_by_text("the leading figure at 0.75")).to_be_visible()
+    page.get_by_label("Sealed test part").select_option("0.5")
+    page.get_by_role("button", name="Freeze the gold set").click()
+    sees(page, "Frozen Test part sealed")
+    with page.expect_download() as download:
+        page.get_by_role("link", name="Labels as CSV").click()
+    rows = [line.split(",")[:3] for line in download.value.path().read_text().splitlines()[1:]]
+    assert sorted(rows) == [["u/2&", "jobs", "-1"], ["u1", "jobs", "1"], ["u3", "trade", "[cannot code]"]]
+    page.get_by_role("button", name="Reveal the test scores").click()
+    expect(page.get_by_text("Revealed ")).to_be_visible()
+
+    page.get_by_label("What needs correcting").fill("u1 was misread.")
+    page.get_by_role("button", name="Start a correction").click()
+    page.get_by_role("link", name="u1").click()
+    sees(page, "Unit u1")
+    press(page, "2 w Enter")
+    sees(page, "Decisions")
+    page.get_by_role("navigation", name="Gold set").get_by_role("link", name="Overview").click()
+    page.get_by_role("button", name="Freeze the gold set").click()
+    sees(page, "version 2 Frozen")
+    page.get_by_role("link", name="Changes").click()
+    expect(page.get_by_role("row", name="u1 topic jobs trade A coder slipped.")).to_be_visible()
+
+    page.get_by_role("link", name="Gold sets").click()
+    page.get_by_role("link", name="Import gold labels").click()
+    experts = {"name": "experts.csv", "mimeType": "text/csv", "buffer": b"id;tone\nu1;1\nu9;0\n"}
+    page.get_by_label("File").set_input_files(experts)
+    page.get_by_role("button", name="Upload and preview").click()
+    page.get_by_label("Sealed test part").select_option("0.5")
+    expect(page.locator("#choices")).not_to_have_attribute("aria-busy", "true")
+    page.get_by_role("button", name="Import gold labels").click()
+    page.get_by_role("link", name="Open “experts”").click()
+    sees(page, "experts Frozen Test part sealed")
