@@ -8,7 +8,9 @@ from typing import Any, Literal
 
 from pydantic import Field
 
+from assay.drift.results import LOOK_EVERY
 from assay.figures import Estimate, Figures
+from assay.formatting import figure, percent
 from assay.gold.rules import VariableSummary
 
 MIN_ALPHA = 0.70
@@ -73,7 +75,7 @@ def _alpha(alpha: Estimate, units: int) -> Check:
         remedy = "Have a second coder code a random part of the units, blind."
         return _check(name, "unknown", f"Alpha is not known. {alpha.reason}", remedy)
     # Rounded down, so that a miss never reads as the bar itself.
-    finding = f"Alpha is {math.floor(alpha.value * 1000 + 1e-9) / 1000:.3f}"
+    finding = f"Alpha is {figure(math.floor(alpha.value * 1000 + 1e-9) / 1000)}"
     if alpha.value < MIN_ALPHA:
         # Size makes up for noisy coding, but not for coding that is no better than chance.
         outweighed = units >= MIN_UNITS_AT_LOW_ALPHA and alpha.low is not None and alpha.low > 0
@@ -109,7 +111,7 @@ _SAMPLING: dict[Sampling, dict[str, Any]] = {
 
 def _drift(drifting_coders: int | None) -> Check:
     if drifting_coders is None:
-        remedy = "Open a retest round, so that coders code some of their units again."
+        remedy = f"It takes a round in which coders share units and code at least {2 * LOOK_EVERY} each."
         return _check("Drift", "unknown", "Drift could not be tested.", remedy)
     finding = f"{_count(drifting_coders, 'coder') if drifting_coders else 'No coder'} drifted."
     remedy = "Train those coders again, and have the units that they coded after the change recoded."
@@ -134,7 +136,7 @@ def _cases(summary: VariableSummary) -> Check:
 def _single_votes(summary: VariableSummary, alpha: Estimate) -> Check:
     share = summary.single_vote / max(summary.labelled, 1)
     is_safe = share <= MAX_SINGLE_VOTE_SHARE or (alpha.value or 0) >= GOOD_ALPHA
-    finding = f"{summary.single_vote:,} of {summary.labelled:,} labels ({share:.0%}) rest on one vote."
+    finding = f"{summary.single_vote:,} of {summary.labelled:,} labels ({percent(share)}) rest on one vote."
     remedy = "A coder's slip in these counts against the model. Collect three votes a unit."
     return _check("Single votes", "met" if is_safe else "caution", finding, remedy)
 

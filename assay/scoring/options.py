@@ -27,7 +27,7 @@ Metric = Literal[
     "mae",
     "rmse",
 ]
-CATEGORY_METRICS = ("f1", "precision", "recall")
+CATEGORY_METRICS: tuple[Metric, ...] = ("f1", "precision", "recall")
 ERROR_METRICS = ("mae", "rmse")
 
 

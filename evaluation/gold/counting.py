@@ -10,6 +10,7 @@ from assay.gold.decide import Column, count_votes
 from assay_jobs.running import report_progress
 from evaluation.gold.design import pooled_design, sampling_of
 from evaluation.gold.evidence import weigh_evidence
+from evaluation.gold.frames import cells_of
 from evaluation.gold.rows import Row, clear_units, write_units
 from evaluation.gold.votes import Votes, gather_votes
 from evaluation.models import GoldSet
@@ -47,12 +48,12 @@ def _rows(
     votes: Votes, is_tie_break: np.ndarray, columns: dict[str, Column], design: pd.DataFrame
 ) -> Iterator[Row]:
     names, index = list(columns), votes.codings.index
-    answers = votes.codings[names].to_numpy(dtype=object, na_value=None)
+    answers = cells_of(votes.codings[names])
     coders = index.get_level_values("coder").to_numpy(dtype=object)
     unit = design.index.get_indexer(index.get_level_values("unit"))
     rows_of_unit = np.split(np.argsort(unit, kind="stable"), np.cumsum(np.bincount(unit))[:-1])
     outcomes = zip(*(column.spread(column.outcomes) for column in columns.values()), strict=True)
-    facts = design[["id", "probability", "stratum", "cluster"]].to_numpy(dtype=object, na_value=None)
+    facts = cells_of(design[["id", "probability", "stratum", "cluster"]])
     for (pk, probability, stratum, cluster), voted, rows in zip(facts, outcomes, rows_of_unit, strict=True):
         cast = {
             coder: {name: answer for name, answer in zip(names, given, strict=True) if answer is not None}

@@ -3,7 +3,7 @@
 from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 
-from annotation.access import Can
+from annotation.access import Can, blind_rounds
 from annotation.models import Member, Project
 from evaluation.models import GoldSet
 
@@ -17,7 +17,10 @@ def current_gold_sets(project: Project) -> QuerySet[GoldSet]:
 def visible_gold_sets(member: Member) -> QuerySet[GoldSet]:
     """Modellers see frozen ones only: a draft's counts would show each decision as it is made."""
     gold_sets = GoldSet.objects.filter(project=member.project).select_related("codebook_version", "job")
-    return gold_sets if Can.RESEARCH.allows(member) else gold_sets.filter(frozen_at__isnull=False)
+    if not Can.RESEARCH.allows(member):
+        return gold_sets.filter(frozen_at__isnull=False)
+    # Counts from a round that is still open would give its answers away.
+    return gold_sets.exclude(round_links__round__in=blind_rounds(member))
 
 
 def gold_set_of(member: Member, gold_set_id: int) -> GoldSet:

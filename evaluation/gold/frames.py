@@ -2,7 +2,9 @@
 
 from typing import Any, Literal
 
+import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 from pydantic_core import from_json
 
 from annotation.bulk import fetch_rows
@@ -47,6 +49,11 @@ def read_gold_design(gold_set: GoldSet, part: Part = "all") -> pd.DataFrame:
     fields = ["probability", "stratum", "cluster", "is_test"]
     design = pd.DataFrame(_rows(gold_set, part, *fields), columns=["unit", *fields])
     return design.astype({"probability": float, "is_test": bool}).set_index("unit")
+
+
+def cells_of(frame: pd.DataFrame) -> NDArray[Any]:
+    """Plain Python values, with None for every kind of gap."""
+    return np.where(frame.isna().to_numpy(), np.array(None), frame.to_numpy(dtype=object))
 
 
 def _rows(gold_set: GoldSet, part: Part, *fields: str) -> list[tuple[Any, ...]]:

@@ -21,6 +21,7 @@ from assay.tables.table import Table
 from assay_jobs.running import report_progress
 from evaluation.gold.design import sampling_of
 from evaluation.gold.drafts import free_name
+from evaluation.gold.frames import cells_of
 from evaluation.gold.freezing import freeze_imported
 from evaluation.gold.records import Evidence
 from evaluation.gold.rows import Row, write_units
@@ -84,8 +85,8 @@ def _store(
     gold_set.sampling = sampling_of(design["probability"]) if is_stated else "unknown"
 
     def rows() -> Iterator[Row]:
-        facts = design[["probability", "stratum", "cluster"]].to_numpy(dtype=object, na_value=None)
-        cells = labels.to_numpy(dtype=object, na_value=None)
+        facts = cells_of(design[["probability", "stratum", "cluster"]])
+        cells = cells_of(labels)
         for key, (probability, stratum, cluster), given in zip(labels.index, facts, cells, strict=True):
             outcomes = dict(zip(labels.columns, map(_outcome, given), strict=True))
             yield Row(ids[key], probability, stratum, str(cluster), outcomes, votes={}, tie_breakers=[])

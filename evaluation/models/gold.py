@@ -32,7 +32,9 @@ class GoldSet(Imported):
     corrects = models.OneToOneField("self", models.CASCADE, null=True, related_name="correction")
     correction_note = models.TextField(blank=True)
     codebook_version = models.ForeignKey(CodebookVersion, models.RESTRICT, related_name="gold_sets")
-    rounds = models.ManyToManyField(Round, through="GoldRound", related_name="gold_sets")
+    rounds: "models.ManyToManyField[Round, GoldRound]" = models.ManyToManyField(
+        Round, through="GoldRound", related_name="gold_sets"
+    )
     # By variable: its rule, or null where the labels were imported.
     methods = models.JSONField()
     mappings = models.JSONField(default=list)

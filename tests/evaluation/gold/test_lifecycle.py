@@ -191,3 +191,8 @@ def test_one_more_vote_decides_a_tie_but_stays_out_of_alpha(study, api, draft, p
     assert read_labels(gold).loc[["u2", "u3"], "topic"].tolist() == ["trade", "trade"]
     assert gold.evidence["relevant"].alpha == alpha
     assert (len(read_votes(gold)), len(read_votes(gold, tie_breaks=False))) == (10, 8)
+
+
+def test_a_researcher_sees_no_counts_from_a_round_that_they_code_blind(study, get):
+    round_ = study.add_round([(study.add_units(1)[0], study.researcher, {"tone": "1"})], closed=False)
+    assert get(draft_gold(study, [round_])).status_code == 404
