@@ -5,6 +5,10 @@ from assay.figures import Estimate
 UNDEFINED = "undefined"
 
 
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
 def figure(value: float | None, digits: int = 3) -> str:
     if value is None:
         return UNDEFINED

@@ -5,9 +5,10 @@ from functools import partial
 from annotation.imports.corpus import CorpusWriter
 from annotation.imports.options import UnitsOptions
 from annotation.imports.profile import TextProfile
-from annotation.imports.reports import Finding, UnitsReport, counted, joined
+from annotation.imports.reports import Finding, UnitsReport, joined
 from annotation.models import Import, Project
 from assay.errors import InputError
+from assay.formatting import counted
 from assay.tables.table import Table
 from assay.tables.units import read_units
 from assay_jobs.running import report_progress

@@ -10,7 +10,7 @@ from pydantic import Field
 
 from assay.drift.results import LOOK_EVERY
 from assay.figures import Estimate, Figures
-from assay.formatting import figure, percent
+from assay.formatting import counted, figure, percent
 from assay.gold.rules import VariableSummary
 
 MIN_ALPHA = 0.70
@@ -65,10 +65,6 @@ def _check(name: str, status: Status, finding: str, remedy: str) -> Check:
     return Check(name=name, status=status, finding=finding, remedy=None if status == "met" else remedy)
 
 
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
 def _alpha(alpha: Estimate, units: int) -> Check:
     name = "Reliability"
     if alpha.value is None:
@@ -92,8 +88,8 @@ def _alpha(alpha: Estimate, units: int) -> Check:
 def _size(summary: VariableSummary, alpha: Estimate) -> Check:
     is_low = alpha.value is not None and alpha.value < MIN_ALPHA
     needed = MIN_UNITS_AT_LOW_ALPHA if is_low else MIN_UNITS
-    finding = f"{_count(summary.labelled, 'labelled unit')}; {needed:,} are needed"
-    remedy = f"Label {_count(needed - summary.labelled, 'more unit')}"
+    finding = f"{counted(summary.labelled, 'labelled unit')}; {needed:,} are needed"
+    remedy = f"Label {counted(needed - summary.labelled, 'more unit')}"
     if is_low:
         finding += " at this alpha"
         remedy += f", or raise alpha to {MIN_ALPHA:.2f}, where {MIN_UNITS:,} are enough"
@@ -113,7 +109,7 @@ def _drift(drifting_coders: int | None) -> Check:
     if drifting_coders is None:
         remedy = f"It takes a round in which coders share units and code at least {2 * LOOK_EVERY} each."
         return _check("Drift", "unknown", "Drift could not be tested.", remedy)
-    finding = f"{_count(drifting_coders, 'coder') if drifting_coders else 'No coder'} drifted."
+    finding = f"{counted(drifting_coders, 'coder') if drifting_coders else 'No coder'} drifted."
     remedy = "Train those coders again, and have the units that they coded after the change recoded."
     return _check("Drift", "short" if drifting_coders else "met", finding, remedy)
 
@@ -129,7 +125,7 @@ def _cases(summary: VariableSummary) -> Check:
     remedy = "Draw a stratified sample with more of the rare categories, or merge them with others."
     if rarest := min(rare.values()):
         more = math.ceil(summary.labelled * (MIN_CASES / rarest - 1))
-        remedy += f" At random, it would take about {_count(more, 'more unit')}."
+        remedy += f" At random, it would take about {counted(more, 'more unit')}."
     return _check(name, "short", finding, remedy)
 
 
@@ -143,7 +139,7 @@ def _single_votes(summary: VariableSummary, alpha: Estimate) -> Check:
 
 def _left_out(summary: VariableSummary) -> Check:
     counts = {"undecided": summary.undecided, "uncodable": summary.uncodable, "uncoded": summary.not_coded}
-    if not (found := [_count(number, f"{kind} unit") for kind, number in counts.items() if number]):
+    if not (found := [counted(number, f"{kind} unit") for kind, number in counts.items() if number]):
         return Check(name="Left out", status="met", finding="No unit is undecided, uncodable or uncoded.")
     finding = f"Scores leave out {', '.join(found)}. Leaving out hard units flatters a model."
     return _check("Left out", "caution", finding, "Adjudicate them, or send them out for one more vote.")

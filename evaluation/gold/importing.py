@@ -9,11 +9,13 @@ from django.utils import timezone
 from annotation.codings.frames import read_design
 from annotation.imports.codebooks import chosen_version, publish_drafted, variables_to_read
 from annotation.imports.corpus import check_units, ensure_units
-from annotation.imports.reports import counted, joined
+from annotation.imports.filters import with_filters
+from annotation.imports.reports import joined
 from annotation.imports.samples import make_sample, named_sample
 from annotation.models import Import, Member, Sample
 from assay.codebook import CANNOT_CODE, NOT_APPLICABLE, Answer
 from assay.errors import InputError
+from assay.formatting import counted
 from assay.gold.outcomes import INAPPLICABLE, NOT_CODED, UNCODABLE, Outcome
 from assay.reliability.results import Coefficient
 from assay.tables.labels import read_gold
@@ -42,6 +44,7 @@ def import_gold(member: Member, table: Table, options: GoldOptions, source: Impo
     labels = read.frame[names].dropna(axis="columns", how="all")
     if labels.empty:
         raise InputError(f"{table.name} has no label for any variable of the codebook.")
+    drafted = [] if version else with_filters(read.variables, read.frame)
     keys = labels.index.tolist()
     new_units = check_units(project, keys, read.texts).new
     sample = named_sample(project, options, keys, is_preview=source is None)
@@ -61,7 +64,7 @@ def import_gold(member: Member, table: Table, options: GoldOptions, source: Impo
             project=project,
             source=source,
             name=name,
-            codebook_version=version or publish_drafted(member, source, read.variables),
+            codebook_version=version or publish_drafted(member, source, drafted),
             methods=dict.fromkeys(labels.columns),
             evidence_data=dict.fromkeys(labels.columns, _NO_VOTES.model_dump(mode="json")),
         )

@@ -28,6 +28,8 @@ class Votes:
 
 def gather_votes(gold_set: GoldSet, rounds: list[Round], tie_breaks: list[Round]) -> Votes:
     """One vote per coder, unit and variable: the earliest. A later one is a retest."""
+    if not rounds:
+        raise InputError("The rounds of this draft were deleted. Discard it.")
     mappings = [CodeMapping(**mapping) for mapping in gold_set.mappings]
     notes: list[str] = []
     parts, left_out = {}, set()

@@ -24,7 +24,7 @@ class Migration(migrations.Migration):
                 (
                     "round",
                     models.ForeignKey(
-                        on_delete=django.db.models.deletion.RESTRICT, related_name="+", to="annotation.round"
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="annotation.round"
                     ),
                 ),
             ],

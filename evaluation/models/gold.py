@@ -173,7 +173,8 @@ class GoldSet(Imported):
 
 class GoldRound(models.Model):
     gold_set = models.ForeignKey(GoldSet, models.CASCADE, related_name="round_links")
-    round = models.ForeignKey(Round, models.RESTRICT, related_name="+")
+    # Only an open round with no codings can be deleted, so no vote goes with it.
+    round = models.ForeignKey(Round, models.CASCADE, related_name="+")
     is_tie_break = models.BooleanField(default=False)
 
     guards = [Guard("UPDATE", _UNCHANGING), Guard("INSERT", _UNCHANGING, when=_in_frozen_set("NEW"))]

@@ -18,18 +18,29 @@ u3,The port opens a museum.,coder-2,trade,1
 
 @pytest.fixture
 def project(empty_server, page):
-    """The path of a project with one closed round. `page` is signed in as its owner."""
+    """The path of a project, with `page` signed in as its owner."""
     page.goto(re.search(r"http://\S+/setup/\S+", empty_server.output)[0])
     page.get_by_label("Username").fill("admin")
     for field in page.locator("[type=password]").all():
         field.fill("a long passphrase")
     page.get_by_role("button", name="Create account").click()
     page.wait_for_url(f"{empty_server.url}/")
+    return f"/projects/{empty_server.api.post('projects/', json={'name': 'Economic news'}).json()['id']}/"
+
+
+@pytest.fixture
+def add_round(empty_server, project):
     api = empty_server.api
-    path = f"projects/{api.post('projects/', json={'name': 'Economic news'}).json()['id']}/"
-    job = api.post(path + "imports/codings/", files={"file": ("round.csv", CODINGS)}).json()["job"]["url"]
-    wait_until(lambda: api.get(empty_server.url + job).json()["status"] == "done", "the import")
-    return f"/{path}"
+
+    def add(codings, *variables):
+        if variables:
+            api.post(
+                project + "codebook/versions/", json={"codebook": {"variables": variables}}
+            ).raise_for_status()
+        job = api.post(project + "imports/codings/", files={"file": ("round.csv", codings)}).json()["job"]
+        wait_until(lambda: api.get(empty_server.url + job["url"]).json()["status"] == "done", "the import")
+
+    return add
 
 
 def sees(page, heading):
@@ -47,7 +58,8 @@ def assert_accessible(page):
     assert [found["id"] for found in violations if found["impact"] in ("serious", "critical")] == []
 
 
-def test_from_undecided_votes_to_a_corrected_gold_set(project, page):
+def test_from_undecided_votes_to_a_corrected_gold_set(project, add_round, page):
+    add_round(CODINGS)
     page.on("dialog", lambda dialog: dialog.accept())
     page.goto(project + "gold-sets/")
     page.get_by_role("link", name="Build from votes").click()
@@ -110,3 +122,35 @@ def test_from_undecided_votes_to_a_corrected_gold_set(project, page):
     page.get_by_role("button", name="Import gold labels").click()
     page.get_by_role("link", name="Open “experts”").click()
     sees(page, "experts Frozen Test part sealed")
+
+
+def test_mapped_versions_long_lists_sets_and_numbers_on_a_phone(project, add_round, page):
+    def coded(name, codes, kind="nominal"):
+        return {"name": name, "type": kind, "categories": [{"code": code} for code in codes]}
+
+    topics = [f"topic {number}" for number in range(200)]
+    others = [coded("actors", ["state", "firm"], "multilabel"), {"name": "word.count", "type": "ratio"}]
+    head = "id,coder,topic,actors,word.count\n"
+    add_round(head + "u1,coder-1,work,state,10\n", coded("topic", ["work"]), *others)
+    add_round(head + "u1,coder-2,topic 7,firm,12\n", coded("topic", topics), *others)
+    page.set_viewport_size({"width": 390, "height": 800})
+    page.goto(project + "gold-sets/new/")
+    page.get_by_role("checkbox").first.check()
+    page.get_by_label("work").select_option(label="topic 150")
+    page.get_by_label("word.count").select_option(label="Majority: more than half")
+    sees(page, "The codebook changed between these rounds")
+    page.get_by_role("button", name="Count the votes").click()
+    page.get_by_role("link", name="Decide them").click()
+
+    sees(page, "topic")
+    expect(page.locator(".gold-choices .choice").nth(1)).to_have_text(re.compile(r"2\s*topic 150\s*1 vote"))
+    assert page.evaluate("document.documentElement.scrollWidth") == 390
+    press(page, "/ 1 9 9 Enter q Enter")
+    sees(page, "actors")
+    press(page, "1 2 q Enter")
+    sees(page, "word.count")
+    press(page, "1 1 e Enter")
+    sees(page, "No unit is undecided")
+    page.get_by_role("link", name="Labels").click()
+    sees(page, "Gold set 1")
+    expect(page.get_by_role("row", name="topic 199 adjudicated state, firm adjudicated 11")).to_be_visible()
