@@ -9,7 +9,7 @@ import pandas as pd
 from django.db.models import QuerySet
 
 from annotation.exports.columns import DETAILS, ROUND_COLUMNS, own_names
-from annotation.exports.frames import FETCH_ROWS, in_frames
+from annotation.exports.frames import fetch_in_batches, in_frames
 from annotation.exports.options import CodingsExport
 from annotation.models import Coding, Project, Round
 from assay.codebook import Variable
@@ -85,7 +85,7 @@ class CodingsTable:
 
     def _read(self, round_: Round, fields: Sequence[str]) -> Iterator[tuple[Any, ...]]:
         ordered = self._codings([round_]).order_by("assignment__unit_id", _KIND, _CODER, "revision")
-        return ordered.values_list(_UNIT, _CODER, _KIND, "answers", *fields).iterator(FETCH_ROWS)
+        return fetch_in_batches(ordered, [_UNIT, _CODER, _KIND, "answers", *fields])
 
     def _codings(self, rounds: Sequence[Round]) -> QuerySet[Coding]:
         codings = Coding.objects.filter(assignment__round__in=rounds)

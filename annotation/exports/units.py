@@ -7,7 +7,7 @@ import pandas as pd
 from annotation.access import Can
 from annotation.corpus import shown_columns
 from annotation.exports.columns import own_names
-from annotation.exports.frames import FETCH_ROWS, in_frames
+from annotation.exports.frames import fetch_in_batches, in_frames
 from annotation.imports.columns import metadata_columns
 from annotation.models import Member
 
@@ -18,6 +18,6 @@ def unit_frames(member: Member) -> Iterator[pd.DataFrame]:
     columns = metadata_columns(project)
     if not Can.RESEARCH.allows(member):
         columns = [column for column in columns if column in shown_columns(project)]
-    units = project.units.order_by("pk").values_list("key", "text", "metadata").iterator(FETCH_ROWS)
+    units = fetch_in_batches(project.units.order_by("pk"), ["key", "text", "metadata"])
     rows = ((key, text, *map(metadata.get, columns)) for key, text, metadata in units)
     return in_frames(rows, [*own_names(["unit", "text"], columns).values(), *columns])
