@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from json.encoder import encode_basestring_ascii
 from typing import Any
 
@@ -27,9 +27,10 @@ class CorpusWriter:
     texts_added: int = 0
     metadata_added: int = 0
     metadata_conflicts: int = 0
-    _was_empty: bool = field(init=False)
+    _was_empty: bool = False
 
-    def __post_init__(self) -> None:
+    def start_file(self) -> None:
+        """Spares the first file of a project all look-ups."""
         self._was_empty = not Unit.with_incomplete.filter(project=self.project).exists()
 
     def add(
@@ -39,7 +40,7 @@ class CorpusWriter:
         metadata: Mapping[str, Sequence[str]],
         refuse: Refuse,
     ) -> None:
-        """No key may come twice in one import. `metadata` has a list of cells for each column."""
+        """No key may come twice in one file. `metadata` has a list of cells for each column."""
         given = _as_json(metadata) if metadata else ["{}"] * len(keys)
         stored = {} if self._was_empty else _find(self.project, keys, ["pk", "text", "metadata"])
         changes = []

@@ -45,28 +45,30 @@ class Exported:
 
     def in_layers(self, options: CodingsOptions) -> tuple[Table, CodingsOptions]:
         """The reader takes one coding for each unit, coder and round, so each layer passes for a round."""
-        parts = [self.columns[name] for name in ("round", "kind", "revision") if name in self.columns]
+        parts = [self.columns[name] for name in ("kind", "revision") if name in self.columns]
 
         def read() -> Iterator[pd.DataFrame]:
             numbers: dict[tuple[str, ...], str] = {}
             for chunk in self.table.chunks():
-                keys = zip(*(chunk[part].str.strip().tolist() for part in parts), strict=True)
+                rounds = chunk[self.columns["round"]].str.strip().tolist()
+                keys = zip(rounds, *(map(fold, chunk[part].tolist()) for part in parts), strict=True)
                 layers = [numbers.setdefault(key, str(len(numbers))) for key in keys]
                 yield chunk.assign(**{_LAYER: pd.Series(layers, chunk.index, dtype="str")})
 
         table = replace(self.table, columns=[*self.table.columns, _LAYER], read=read)
         ignored = [*options.ignore, self.columns["round"]]
-        return table, options.model_copy(update={"round": _LAYER, "ignore": ignored})
+        return table, options.model_copy(update={"round": _LAYER, "ignore": ignored, "repeats": "refuse"})
 
     def details(self) -> pd.DataFrame:
         """By row number, as the database takes them."""
         columns = {name: column for name, column in self.columns.items() if name in _READERS}
         cells = pd.concat(chunk[list(columns.values())] for chunk in self.table.chunks())
         details = pd.DataFrame({name: self._read(name, cells[column]) for name, column in columns.items()})
-        if {"counts", "independent", "late"} <= columns.keys():
-            flags = details[["counts", "independent", "late"]].astype(bool)
-            wrong = flags["counts"] & (flags["late"] | ~flags["independent"])
-            self.table.refuse_any(wrong, columns["counts"], "A late or dependent coding cannot count.")
+        flags = pd.DataFrame({"independent": True, "late": False} | dict(details.items()))
+        may_count = flags["independent"].astype(bool) & ~flags["late"].astype(bool)
+        details["counts"] = details.get("counts", may_count).astype(bool)
+        cause = "A coding that is late or not independent cannot count."
+        self.table.refuse_any(details["counts"] & ~may_count, columns.get("counts"), cause)
         return details
 
     def _read(self, name: str, cells: "pd.Series[str]") -> "pd.Series[Any]":

@@ -1,6 +1,6 @@
 """From a file of codings to the rounds that it holds, checked and ready to store."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import PurePath
 
 import pandas as pd
@@ -11,6 +11,7 @@ from annotation.imports.exported import Exported
 from annotation.imports.filters import with_filters
 from annotation.imports.options import CodingsOptions
 from annotation.imports.reports import joined
+from annotation.imports.uploads import files_of
 from annotation.models import Assignment, CodebookVersion, Project, Round
 from assay.codebook import Codebook, Variable, check_answers
 from assay.errors import InputError
@@ -70,7 +71,9 @@ class CodingsFile:
         if self.exported:
             read = read_codings(*self.exported.in_layers(self.options), self.variables)
         else:
-            read = read_codings(self._tables(), self.options, self.variables)
+            # The reader itself finds the files where each is a coder's.
+            tables = files_of(self.table, self.options) if self.guess().shape == "long" else [self.table]
+            read = read_codings(tables, self.options, self.variables)
         variables = read.variables
         if not self.version:
             answers = [frame for part in read.rounds for frame in (part.frame, part.retest, part.corrected)]
@@ -84,14 +87,6 @@ class CodingsFile:
         self._mark_reference(rounds)
         self._mark_retests(rounds)
         return Plan(rounds, self.version, variables, read.texts, read.notes + self._unread(read.layout))
-
-    def _tables(self) -> list[Table]:
-        """Files that were sent together are all read, also where each has a coder column."""
-        table = self.table
-        is_bundle = table.name.lower().endswith(".zip") and table.sheets and self.options.sheet is None
-        if is_bundle and self.guess().shape == "long":
-            return [replace(table.sheet(name), name=name, sheets=[]) for name in table.sheets]
-        return [table]
 
     def _round(self, part: RoundCodings, codebook: Codebook) -> PlannedRound:
         layers = [
@@ -109,8 +104,7 @@ class CodingsFile:
         layers = [
             self._coded(part.frame, codebook, part.rows).set_axis(part.rows.tolist()) for part in read.rounds
         ]
-        codings = pd.concat(layers).assign(**({} if "counts" in details else {"counts": True})).join(details)
-        codings = codings.astype({"counts": bool}).sort_index(kind="stable")
+        codings = pd.concat(layers).join(details).sort_index(kind="stable")
         counting = codings[codings["counts"]]
         cause = "Another revision of this coding counts too."
         self.table.refuse_any(counting.duplicated(["round", *TURN]), None, cause)

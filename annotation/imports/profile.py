@@ -16,14 +16,17 @@ _COMBINED = {"count": "sum", "sum": "sum", "min": "min", "max": "max"}
 
 class TextProfile:
     def __init__(self, columns: list[str]) -> None:
+        # For each chunk.
+        self._files: list[str] = []
         self._words: list[np.ndarray] = []
         self._hashes: list[np.ndarray] = []
         self._rows: list[np.ndarray] = []
         # A column drops out once it has too many values to be a grouping.
         self._groups: dict[str, pd.DataFrame | None] = dict.fromkeys(columns)
 
-    def add(self, chunk: UnitChunk) -> np.ndarray:
+    def add(self, chunk: UnitChunk, file: str) -> np.ndarray:
         """Returns which of the chunk's texts are empty."""
+        self._files.append(file)
         texts = pc.utf8_trim_whitespace(pa.array(chunk.texts, pa.large_string()))
         is_empty = np.asarray(pc.equal(texts, ""))
         words = np.where(is_empty, 0, pc.list_value_length(pc.utf8_split_whitespace(texts)))
@@ -32,7 +35,10 @@ class TextProfile:
         self._rows.append(np.array(chunk.rows, np.int32))
         lengths = pd.Series(words, chunk.metadata.index)[~is_empty]
         for column, earlier in list(self._groups.items()):
-            if (values := chunk.metadata[column][~is_empty]).nunique() <= MOST_GROUPS:
+            if (
+                column in chunk.metadata
+                and (values := chunk.metadata[column][~is_empty]).nunique() <= MOST_GROUPS
+            ):
                 found = lengths.groupby(values.str.slice(0, 200)).agg(list(_COMBINED))
                 merged = self._groups[column] = pd.concat([earlier, found]).groupby(level=0).agg(_COMBINED)
                 if len(merged) <= MOST_GROUPS:
@@ -41,18 +47,23 @@ class TextProfile:
         return is_empty
 
     def empty(self) -> Finding:
-        rows = np.concatenate(self._rows)[np.concatenate(self._words) == 0]
-        return Finding(count=len(rows), examples=[f"row {row}" for row in rows[:_EXAMPLES]])
+        places = np.flatnonzero(np.concatenate(self._words) == 0)
+        return Finding(count=len(places), examples=list(map(self._row, places[:_EXAMPLES].tolist())))
 
     def duplicates(self) -> Finding:
-        is_filled = np.concatenate(self._words) > 0
-        hashes, rows = np.concatenate(self._hashes)[is_filled], np.concatenate(self._rows)[is_filled]
-        later = np.flatnonzero(pd.Index(hashes).duplicated())
+        hashes = np.concatenate(self._hashes)
+        later = np.flatnonzero(pd.Index(hashes).duplicated() & (np.concatenate(self._words) > 0))
         examples = [
-            f"row {rows[place]} repeats row {rows[np.argmax(hashes == hashes[place])]}"
-            for place in later[:_EXAMPLES]
+            f"{self._row(place)} repeats {self._row(int(np.argmax(hashes == hashes[place])))}"
+            for place in later[:_EXAMPLES].tolist()
         ]
         return Finding(count=len(later), examples=examples)
+
+    def _row(self, place: int) -> str:
+        ends = np.cumsum(list(map(len, self._rows)))
+        chunk = int(np.searchsorted(ends, place, side="right"))
+        row = f"row {self._rows[chunk][place - ends[chunk]]}"
+        return f"{row} of {self._files[chunk]}" if len(set(self._files)) > 1 else row
 
     def lengths(self) -> Lengths | None:
         words = np.concatenate(self._words)

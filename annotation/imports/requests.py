@@ -1,24 +1,29 @@
 """An import before it runs: storing it, correcting its options, and starting or discarding it."""
 
 from collections.abc import Mapping
+from datetime import timedelta
 from typing import Any
 
 from django.db import transaction
 from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
+from django.utils import timezone
 
 from annotation.access import Can, blind_rounds, require
 from annotation.imports.kinds import importer_for, importers
 from annotation.imports.leftovers import clear_leftovers
 from annotation.imports.uploads import Upload
 from annotation.locks import lock_project
-from annotation.models import Import, Member
+from annotation.models import Import, Member, Project
 from annotation.tasks.imports import import_file
 from assay.errors import InputError
 from assay.tables import ReadOptions
 from assay.validation import validate
 from assay_jobs.models import Job
 from assay_jobs.queue import enqueue
+
+# How long a file that was not imported waits for corrections.
+KEPT_FOR = timedelta(days=7)
 
 # Options that decide which columns there are and what they mean, and the choices that rest on them.
 _DECIDE_COLUMNS = {"format", "encoding", "separator", "quoted", "sheet", "first_row", "header", "shape"}
@@ -43,6 +48,7 @@ def find_import(member: Member, import_id: int) -> Import:
 
 
 def create_import(*, member: Member, kind: str, upload: Upload, options: ReadOptions) -> Import:
+    _discard_abandoned(member.project)
     return Import.objects.create(
         project=member.project,
         kind=kind,
@@ -86,13 +92,19 @@ def start_import(*, member: Member, source: Import) -> Import:
     return source
 
 
+@transaction.atomic
 def discard_import(*, source: Import) -> None:
-    if source.is_editable:
-        # Before the transaction: a killed worker may have left a million rows.
-        clear_leftovers(source)
-    with transaction.atomic():
-        transaction.on_commit(source.upload.delete)
-        _editable(source).delete()
+    source = _editable(source)
+    clear_leftovers(source)
+    transaction.on_commit(source.upload.delete)
+    source.delete()
+
+
+def _discard_abandoned(project: Project) -> None:
+    old = project.imports.filter(complete=False, created_at__lt=timezone.now() - KEPT_FOR)
+    for source in old.select_related("job"):
+        if source.is_editable:
+            discard_import(source=source)
 
 
 def _enqueue(member: Member, source: Import) -> Job:

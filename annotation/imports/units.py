@@ -6,49 +6,53 @@ from annotation.imports.corpus import CorpusWriter
 from annotation.imports.options import UnitsOptions
 from annotation.imports.profile import TextProfile
 from annotation.imports.reports import Finding, UnitsReport, joined
+from annotation.imports.uploads import files_of
 from annotation.models import Import, Project
 from assay.errors import InputError
 from assay.formatting import counted
 from assay.tables.table import Table
-from assay.tables.units import read_units
+from assay.tables.units import Units, read_units
 from assay_jobs.running import report_progress
 
 
 def import_units(project: Project, table: Table, options: UnitsOptions, source: Import | None) -> UnitsReport:
     """Without a `source`, nothing is written."""
-    units = read_units(table, options)
-    text, columns = units.layout.text, units.layout.metadata or []
+    files = [read_units(file, options) for file in files_of(table, options)]
+    columns = list(dict.fromkeys(column for units in files for column in units.layout.metadata or []))
     writer = CorpusWriter(project, source, options.overwrite_metadata)
     profile = TextProfile(columns)
     characters = 0
-
-    def refuse(rows: list[int], place: int, cause: str) -> InputError:
-        return table.error(rows[place], text, cause)
-
-    for chunk in units:
-        is_empty = profile.add(chunk).tolist()
-        texts = [None if empty else cell for empty, cell in zip(is_empty, chunk.texts, strict=True)]
-        metadata = {column: chunk.metadata[column].tolist() for column in columns}
-        writer.add(chunk.ids, texts, metadata, partial(refuse, chunk.rows))
-        if source:
-            characters += sum(map(len, chunk.texts)) + sum(map(len, chunk.ids))
-            # Only an estimate: a file may be packed, and its length in rows is not known beforehand.
-            report_progress(min(characters / source.upload.size, 0.95), f"{units.count:,} units read")
+    for units in files:
+        writer.start_file()
+        for chunk in units:
+            is_empty = profile.add(chunk, units.table.name).tolist()
+            texts = [None if empty else text for empty, text in zip(is_empty, chunk.texts, strict=True)]
+            metadata = {str(column): cells.tolist() for column, cells in chunk.metadata.items()}
+            writer.add(chunk.ids, texts, metadata, partial(_refusal, units, chunk.rows))
+            if source:
+                characters += sum(map(len, chunk.texts)) + sum(map(len, chunk.ids))
+                # An estimate: a file may be packed, and its rows are not counted beforehand.
+                share = min(characters / source.upload.size, 0.95)
+                report_progress(share, f"{writer.new + writer.known:,} units read")
     if source:
         source.metadata_columns = columns
     return UnitsReport(
         summary=_summary(writer, columns),
-        notes=units.notes + _conflicts(writer),
-        units=units.count,
+        notes=[*dict.fromkeys(note for units in files for note in units.notes), *_conflicts(writer)],
+        units=writer.new + writer.known,
         new_units=writer.new,
         texts_added=writer.texts_added,
         metadata_added=writer.metadata_added,
         metadata_columns=columns,
-        empty=profile.empty() if text else Finding(),
+        empty=profile.empty() if files[0].layout.text else Finding(),
         duplicates=profile.duplicates(),
         lengths=profile.lengths(),
         groupings=profile.groupings(),
     )
+
+
+def _refusal(units: Units, rows: list[int], place: int, cause: str) -> InputError:
+    return units.table.error(rows[place], units.layout.text, cause)
 
 
 def _summary(writer: CorpusWriter, columns: list[str]) -> str:

@@ -4,6 +4,7 @@ import hashlib
 import shutil
 import zipfile
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import IO, TYPE_CHECKING
@@ -37,6 +38,13 @@ class Upload(Figures):
 
     def delete(self) -> None:
         default_storage.delete(self.path)
+
+
+def files_of(table: "Table", options: ReadOptions) -> list["Table"]:
+    """Each of the tables that were sent together, unless the user chose one."""
+    if table.name.lower().endswith(".zip") and table.sheets and options.sheet is None:
+        return [replace(table.sheet(name), name=name, sheets=[]) for name in table.sheets]
+    return [table]
 
 
 def project_folder(project_id: int) -> str:

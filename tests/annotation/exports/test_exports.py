@@ -179,6 +179,18 @@ def test_importing_a_projects_own_export_doubles_nothing(here, coded):
     assert here.report("codings", here.export("codings"))["summary"].startswith("Nothing new")
 
 
+@pytest.mark.parametrize(
+    ("old", "new", "cause"),
+    [
+        (",true,true,false,", ",true,false,false,", "row 2, column “counts”"),
+        (",true,true,false,", ",perhaps,true,false,", "“perhaps” is not true or false"),
+        (",reliability,", ",fun,", "row 2, column “purpose”"),
+    ],
+)
+def test_an_export_that_was_edited_wrongly_is_refused(here, there, coded, old, new, cause):
+    assert cause in there.error("codings", here.export("codings").decode().replace(old, new))
+
+
 def test_a_modeller_gets_only_the_metadata_that_coders_see(here, study, api):
     here.report("units", "id,text,outlet,gold\n1,One,A,yes\n")
     study.project.shown_columns = ["outlet"]

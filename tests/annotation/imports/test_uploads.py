@@ -1,8 +1,10 @@
 import json
+from datetime import timedelta
 
 import pytest
 from django.core.files.storage import default_storage
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.utils import timezone
 
 from annotation.models import Import, Unit
 
@@ -47,6 +49,21 @@ def test_several_text_files_are_a_unit_each(send, study):
     assert stored() == {"a": "Text a", "b": "Text b"}
 
 
+def test_several_tables_of_texts_are_all_read(send, study):
+    contents = {"a.csv": b"id,text\n1,One\n", "b.csv": b"text;id;year\nOne;1;2020\nOne;2;2021\n"}
+    files = [SimpleUploadedFile(*item) for item in contents.items()]
+    report = send.finish(send.client.upload(study.api("imports/units/"), {"file": files}))["result"]
+    assert dict(Unit.objects.values_list("key", "metadata")) == {"1": {"year": "2020"}, "2": {"year": "2021"}}
+    assert report["duplicates"]["examples"][-1] == "row 3 of b.csv repeats row 2 of a.csv"
+
+
+def test_a_file_that_was_never_imported_goes_after_a_week(send):
+    send.upload("imports/?kind=units", CSV, filename="old.csv")
+    Import.objects.update(created_at=timezone.now() - timedelta(days=8))
+    send.upload("imports/?kind=units", CSV)
+    assert Import.objects.get().upload.name == "file.csv"
+
+
 @pytest.mark.parametrize(
     ("query", "body", "cause"),
     [
@@ -56,6 +73,7 @@ def test_several_text_files_are_a_unit_each(send, study):
         ("", '{"rows": ' + "[" * 100_000, "nested too deeply"),
         ("?colum=id", "[]", "colum: There is no such field"),
         ("?text=a&text=b", "[]", "given twice"),
+        ("?text=%00", "[]", "text:"),
         ("?where={", "[]", "not valid JSON"),
     ],
     ids=lambda value: value[:20],
