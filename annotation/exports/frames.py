@@ -23,7 +23,7 @@ def fetch_in_batches(rows: QuerySet[Any], fields: Sequence[str]) -> Iterator[tup
         yield from map(found.__getitem__, batch)
 
 
-def in_frames(rows: Iterable[Sequence[object]], columns: Sequence[str]) -> Iterator[pd.DataFrame]:
+def in_frames(rows: Iterable[Sequence[object]], columns: list[str]) -> Iterator[pd.DataFrame]:
     """At least one frame, so that an empty export still has its header."""
     batch: list[Sequence[object]] = []
     characters = 0

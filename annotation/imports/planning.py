@@ -173,13 +173,13 @@ class CodingsFile:
                 raise InputError(f"“{round_.name}” holds retests of its own, so it cannot be a retest.")
 
     def _unread(self, layout: CodingsLayout) -> list[str]:
-        if layout.shape == "transposed":
+        if layout.shape not in ("long", "per-coder"):
             return []
         answers = [answer.column for answer in layout.answers or []]
         used = {*(layout.unit or []), layout.coder, layout.round, layout.text, *answers}
         used |= set(map(self.table.lookup, [*layout.ignore, *layout.where]))
         unread = [f"“{column:.40}”" for column in self.table.columns if column not in used]
-        return [f"Columns that are not read: {joined(unread, 20)}."] if unread else []
+        return [f"Columns that were not read: {joined(unread, 20)}."] if unread else []
 
 
 def _round_numbered(project: Project, round_id: int | None) -> Round | None:

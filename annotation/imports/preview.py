@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 _ROWS_SHOWN = 6
 _CHARACTERS_SHOWN = 160
 # Some tens of thousands of rows, which keeps a preview under a second.
-_CHUNKS_READ = 2
+_CHUNKS_READ = 3
 
 
 class Preview(Figures):

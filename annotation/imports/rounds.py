@@ -1,6 +1,7 @@
 """Storing a planned round, and finding one that the project has already."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from typing import Any
 
 import pandas as pd
 from django.utils import timezone
@@ -97,5 +98,5 @@ def _store_codings(round_: Round, codings: pd.DataFrame) -> None:
     insert_rows(Coding, columns, _rows(codings, columns))
 
 
-def _rows(frame: pd.DataFrame, columns: list[str]) -> "zip[tuple[object, ...]]":
+def _rows(frame: pd.DataFrame, columns: list[str]) -> Iterator[tuple[Any, ...]]:
     return zip(*(frame[column].tolist() for column in columns), strict=True)

@@ -7,7 +7,7 @@ from pydantic import Field, ValidationError
 
 from assay.codebook import Level
 from assay.errors import InputError
-from assay.inputs import Input, Name
+from assay.inputs import Input, Name, Prose
 
 Format = Literal[
     "csv", "excel", "json", "jsonl", "spss", "stata", "parquet", "zip", "label-studio", "doccano"
@@ -15,7 +15,7 @@ Format = Literal[
 ExportFormat = Literal["csv", "xlsx", "jsonl", "sav", "parquet"]
 Separator = Literal[",", ";", "\t", "|", "none"]
 Shape = Literal["long", "wide", "transposed", "recal", "per-coder"]
-Column = Annotated[str, Field(max_length=2000)]
+Column = Annotated[Prose, Field(max_length=2000)]
 
 MEDIA_TYPES: dict[ExportFormat, str] = {
     "csv": "text/csv; charset=utf-8",

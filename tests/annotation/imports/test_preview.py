@@ -51,9 +51,9 @@ def test_a_failed_import_can_be_corrected_and_started_again(send):
 
 
 def test_the_preview_of_a_large_file_says_how_much_it_read(send, monkeypatch):
-    monkeypatch.setattr("assay.tables.grid.CHUNK_CELLS", 1)
+    monkeypatch.setattr("assay.tables.grid.chunk_rows", lambda width: 100)
     preview = Draft(send, "units", "id,text\n" + "".join(f"{n},Text {n}\n" for n in range(500))).preview()
-    assert preview["rows_read"] == preview["report"]["units"] == 200
+    assert preview["rows_read"] == preview["report"]["units"] == 300
 
 
 def test_a_file_can_be_discarded(send):

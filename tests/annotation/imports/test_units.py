@@ -28,7 +28,7 @@ def restart_job():
 
 @pytest.fixture
 def small_chunks(monkeypatch):
-    monkeypatch.setattr("assay.tables.grid.CHUNK_CELLS", 1)
+    monkeypatch.setattr("assay.tables.grid.chunk_rows", lambda width: 100)
 
 
 def many(count):
