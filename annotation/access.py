@@ -58,6 +58,21 @@ def require(member: Member, can: Can) -> None:
         refuse_if_blind(member)
 
 
+def roles_managed_by(member: Member) -> list[Role]:
+    """Researchers manage coders and modellers. Owners manage everyone."""
+    if not Can.RESEARCH.allows(member):
+        return []
+    return [Role.CODER, Role.MODELLER, *([Role.RESEARCHER, Role.OWNER] if Can.OWN.allows(member) else [])]
+
+
+def may_reset(maker: User, account: User) -> bool:
+    """A reset link opens the whole account, so its maker must manage it in every project that it is in."""
+    if maker.is_superuser or account.is_superuser:
+        return maker.is_superuser
+    managed = {(own.project_id, role) for own in memberships(maker) for role in roles_managed_by(own)}
+    return all((theirs.project_id, theirs.role) in managed for theirs in memberships(account))
+
+
 def blind_rounds(member: Member) -> QuerySet[Round]:
     """The rounds in which the member's own answers are not yet final."""
     return Round.objects.filter(

@@ -3,7 +3,8 @@
 from django.contrib.auth.models import User
 from django.db import transaction
 
-from annotation.accounts.links import spend_link
+from annotation.access import may_reset
+from annotation.accounts.links import SPENT, spend_link
 from annotation.locks import lock_project
 from annotation.log import record
 from annotation.models import Link, Member
@@ -20,6 +21,9 @@ def create_first_account(*, link: Link, user: User) -> None:
 @transaction.atomic
 def reset_password(*, link: Link, user: User) -> None:
     """`user` carries the new password. Saving it ends their sessions; their tokens end with them."""
+    # The account may have gained rights since the link was made.
+    if link.created_by and not may_reset(link.created_by, user):
+        raise InputError(SPENT)
     spend_link(link)
     user.save()
     user.api_tokens.all().delete()

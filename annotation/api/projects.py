@@ -2,12 +2,15 @@ from datetime import datetime
 
 from django.db.models import QuerySet
 from django.http import HttpRequest
-from ninja import Router, Schema
+from ninja import Field, Router, Schema
 from ninja.pagination import paginate
 
 from annotation import projects
 from annotation.access import Can, enter, memberships, user_of
-from annotation.models import Project
+from annotation.log import events_of
+from annotation.models import Event, Project
+from annotation.tasks.deletion import request_deletion
+from assay.inputs import Input, Name
 from annotation.projects import NewProject, ProjectChanges
 
 router = Router(tags=["Projects"])
@@ -24,6 +27,17 @@ class ProjectOut(Schema):
     cluster_column: str
     created_at: datetime
     archived_at: datetime | None
+
+
+class Confirmation(Input):
+    name: Name = Field(description="The project's name.")
+
+
+class EventOut(Schema):
+    at: datetime
+    member: str = Field(validation_alias="member.name")
+    action: str
+    detail: str
 
 
 @router.get("/projects/", response=list[ProjectOut])
@@ -45,6 +59,19 @@ def get_project(request: HttpRequest, project_id: int) -> Project:
 @router.patch("/projects/{int:project_id}/", response=ProjectOut)
 def change_project(request: HttpRequest, project_id: int, changes: ProjectChanges) -> Project:
     return projects.change_project(member=enter(request, project_id, Can.RESEARCH), changes=changes)
+
+
+@router.delete("/projects/{int:project_id}/", response={204: None})
+def delete_project(request: HttpRequest, project_id: int, confirmation: Confirmation) -> None:
+    """The project is gone at once, for everyone. A job then erases its data. This cannot be undone."""
+    request_deletion(member=enter(request, project_id, Can.OWN, even_archived=True), name=confirmation.name)
+
+
+@router.get("/projects/{int:project_id}/log/", response=list[EventOut])
+@paginate
+def list_events(request: HttpRequest, project_id: int) -> QuerySet[Event]:
+    """Newest first."""
+    return events_of(enter(request, project_id, Can.RESEARCH).project)
 
 
 @router.put("/projects/{int:project_id}/archived/", response=ProjectOut)

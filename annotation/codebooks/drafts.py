@@ -1,6 +1,11 @@
 """The codebook as the editor holds it between versions."""
 
-from typing import Any
+from typing import Annotated, Any
+
+from pydantic import Field
+from assay.inputs import NO_NUL, Input, Name, Prose
+from assay.codebook.spec import MAX_VARIABLES
+from assay.codebook.diff import Change, changes
 
 from django.db import transaction
 
@@ -10,6 +15,19 @@ from annotation.models import CodebookDraft, CodebookVersion, Member, Project
 from assay.codebook import Codebook, Example
 from assay.errors import InputError
 from assay.validation import validate
+
+
+_Text = Annotated[str, Field(pattern=NO_NUL)] | float | None
+_Record = dict[Name, _Text | list[_Text]]
+
+
+class _Outline(Input):
+    definition: Prose = ""
+    rules: Prose = ""
+    examples: list[_Record] = []
+    variables: list[dict[Name, _Text | _Record | list[dict[Name, _Text | list[_Record]]]]] = Field(
+        max_length=MAX_VARIABLES
+    )
 
 
 def current_draft(project: Project) -> CodebookDraft:
@@ -25,6 +43,8 @@ def current_draft(project: Project) -> CodebookDraft:
 @transaction.atomic
 def save_draft(*, project: Project, content: dict[str, Any], revision: int | None = None) -> CodebookDraft:
     """With the `revision` that the edit started from, a change made meanwhile is never overwritten."""
+    # An unfinished draft is stored as it is, but it must be one that the editor can open.
+    validate(_Outline, content)
     lock_project(project.pk)
     draft = current_draft(project)
     if content != draft.content:
@@ -36,10 +56,28 @@ def save_draft(*, project: Project, content: dict[str, Any], revision: int | Non
     return draft
 
 
-def publish_draft(*, member: Member, note: str) -> CodebookVersion:
-    return publish(
-        member=member, codebook=validate(Codebook, current_draft(member.project).content), note=note
-    )
+def review(draft: CodebookDraft) -> tuple[Codebook | None, str | None]:
+    """The draft as a codebook, or else what keeps it from being one."""
+    if not draft.content["variables"]:
+        return None, "Add a variable."
+    try:
+        return validate(Codebook, draft.content), None
+    except InputError as error:
+        return None, str(error)
+
+
+def unpublished_changes(project: Project, codebook: Codebook) -> list[Change]:
+    latest = latest_version(project)
+    return changes(latest.codebook, codebook) if latest else []
+
+
+@transaction.atomic
+def publish_draft(*, member: Member, note: str, codebook: Codebook | None = None) -> CodebookVersion:
+    """A `codebook` replaces the draft first."""
+    if codebook:
+        save_draft(project=member.project, content=codebook.model_dump())
+    draft = validate(Codebook, current_draft(member.project).content)
+    return publish(member=member, codebook=draft, note=note)
 
 
 @transaction.atomic

@@ -1,7 +1,10 @@
 """Publishing a codebook, and finding its versions."""
 
 from django.db import transaction
-from django.db.models import Max
+from django.db.models import Max, QuerySet
+
+from annotation.access import Can, blind_rounds
+from assay.codebook.diff import Change, changes
 
 from annotation.locks import lock_project
 from annotation.log import record
@@ -46,3 +49,17 @@ def publish(
     )
     record(member, "codebook_published", f"Published version {version.number} of the codebook.")
     return version
+
+
+def changes_in(version: CodebookVersion) -> list[Change]:
+    earlier = version.project.codebook_versions.filter(number__lt=version.number).order_by("number").last()
+    return changes(earlier.codebook, version.codebook) if earlier else []
+
+
+def readable_versions(member: Member) -> QuerySet[CodebookVersion]:
+    """A blind coder reads no version newer than their round's: its examples can give answers away."""
+    versions = member.project.codebook_versions.select_related("published_by").order_by("number")
+    if Can.RESEARCH.allows(member):
+        return versions
+    newest = blind_rounds(member).aggregate(number=Max("codebook_version__number"))["number"]
+    return versions.filter(number__lte=newest) if newest else versions

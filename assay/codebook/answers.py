@@ -1,6 +1,5 @@
 """The check that every coding passes before it is stored."""
 
-import math
 from collections.abc import Mapping
 
 from assay.codebook.spec import Codebook, Variable
@@ -65,11 +64,8 @@ def check_value(variable: Variable, value: object) -> Answer:
 def _check_number(variable: Variable, value: object) -> float:
     if isinstance(value, bool) or not isinstance(value, int | float) or not abs(value) < 1e100:
         raise InputError(f"“{variable.name}” takes a number.")
-    lowest = 0.0 if variable.type == "ratio" else -math.inf
-    if variable.minimum is not None:
-        lowest = variable.minimum
-    if value < lowest:
-        raise InputError(f"{value:g} is below {lowest:g}, the minimum of “{variable.name}”.")
+    if variable.lowest is not None and value < variable.lowest:
+        raise InputError(f"{value:g} is below {variable.lowest:g}, the minimum of “{variable.name}”.")
     if variable.maximum is not None and value > variable.maximum:
         raise InputError(f"{value:g} is above {variable.maximum:g}, the maximum of “{variable.name}”.")
     return float(value)

@@ -63,6 +63,14 @@ class Variable(Explained):
     filter: Filter | None = None
 
     @property
+    def title(self) -> str:
+        return self.question or self.name
+
+    @property
+    def lowest(self) -> float | None:
+        return 0.0 if self.minimum is None and self.type == "ratio" else self.minimum
+
+    @property
     def codes(self) -> list[str]:
         return [category.code for category in self.categories]
 

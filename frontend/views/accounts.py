@@ -13,6 +13,7 @@ from django.urls import URLPattern, path
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods
 
+from annotation.access import user_of
 from annotation.accounts import joining
 from annotation.accounts.links import SPENT, find_link
 from annotation.models import Link
@@ -67,7 +68,7 @@ def reset(request: HttpRequest, link: Link) -> HttpResponse:
 
 
 def account(request: HttpRequest) -> HttpResponse:
-    return render(request, "accounts/account.html")
+    return render(request, "accounts/account.html", {"tokens": user_of(request).api_tokens.order_by("pk")})
 
 
 def _sign_in(request: HttpRequest, user: User) -> None:

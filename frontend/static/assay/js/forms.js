@@ -3,6 +3,7 @@
 //   <form data-api="POST /api/v1/…/">     sends its fields as JSON, or as multipart if one is a file
 //     data-then="/page/{id}/"             where to go next, with {a.b} taken from the answer; default: reload
 //     data-reveal="url"                   instead, show this field of the answer once, with a copy button
+//     data-done="Saved."                  instead, stay and say this
 //     data-confirm="Sure?"                ask first
 //   name="a.b" nests, name="a[]" makes a list, and data-json reads a value as JSON. Empty fields are left
 //   out, unless they have data-keep. <fieldset data-when="design=a b"> applies only for those values.
@@ -50,7 +51,7 @@ const copyable = (text) =>
   );
 
 export async function submit(form, submitter) {
-  const { api, then, reveal, confirm: question } = form.dataset;
+  const { api, then, reveal, done, confirm: question } = form.dataset;
   if (form.ariaBusy || (question && !confirm(question))) return;
   const [method, url] = api.split(" ");
   const outcome = form.querySelector("[data-outcome]") ?? form.appendChild(element("div", { "data-outcome": true, "aria-live": "polite" }));
@@ -63,7 +64,8 @@ export async function submit(form, submitter) {
     if (reveal) {
       outcome.replaceChildren(copyable(pick(answer, reveal)), element("small", { class: "muted" }, "Copy it now. It is shown only once."));
       form.reset();
-    } else if (then) location.assign(then.replace(/\{([\w.]+)\}/g, (_, path) => encodeURIComponent(pick(answer, path))));
+    } else if (done) outcome.replaceChildren(element("p", { class: "notice good" }, done));
+    else if (then) location.assign(then.replace(/\{([\w.]+)\}/g, (_, path) => encodeURIComponent(pick(answer, path))));
     else location.reload();
   } catch (error) {
     outcome.replaceChildren(problem(error.message));

@@ -1,0 +1,89 @@
+// The codebook editor: the draft's outline, saving as it changes, and the preview.
+import { call } from "../api.js";
+import { element } from "../dom.js";
+import { Questions } from "../questions.js";
+import { button, folded, instructionFields, section } from "./fields.js";
+import { newVariable, variableCard } from "./variable.js";
+
+const SAVE_AFTER_MS = 350;
+const RETRY_AFTER_MS = 3000;
+const byId = (id) => document.getElementById(id);
+
+const start = JSON.parse(byId("start").textContent);
+const draft = start.content;
+const published = new Map(Object.entries(start.published));
+let revision = start.revision;
+let opened = draft.variables.length === 1 ? draft.variables[0] : null;
+let stored = null;
+let saves = Promise.resolve();
+let timer;
+
+const isSaved = () => stored === JSON.stringify(draft);
+
+function showState(text, tone, problem) {
+  Object.assign(byId("saving"), { textContent: text, className: `badge ${tone}` });
+  if (problem !== undefined) Object.assign(byId("problem"), { textContent: problem ?? "", hidden: !problem });
+}
+
+function showPreview(form) {
+  const place = element("div");
+  byId("preview").replaceChildren(place);
+  new Questions(place, form, {}).show();
+}
+
+async function send() {
+  const sent = JSON.stringify(draft);
+  try {
+    if (sent !== stored) {
+      const review = await call("PUT", byId("outline").dataset.url, { content: draft, revision });
+      [stored, revision] = [sent, review.revision];
+      showState("Saving", "", review.problem);
+      if (review.form) showPreview(review.form);
+    }
+    if (isSaved()) showState("Draft saved", "good");
+  } catch (error) {
+    showState("Not saved", "bad", error.message);
+    if (error.status !== 400) saveAfter(RETRY_AFTER_MS);
+  }
+}
+
+// One save at a time, since each names the revision that the last one made.
+const save = () => (saves = saves.then(send));
+
+function saveAfter(delay) {
+  clearTimeout(timer);
+  timer = setTimeout(save, delay);
+}
+
+const outline = section({ class: "stack" }, (node) => {
+  const add = () => {
+    opened = newVariable(draft.variables);
+    draft.variables.push(opened);
+    node.redraw("[open] [data-question]");
+  };
+  return [
+    folded("General instructions", () => instructionFields(draft), { class: "card", name: "part" }),
+    draft.variables.map((variable, index) =>
+      variableCard(draft.variables, index, {
+        published: draft.variables.findIndex(({ name }) => name === variable.name) === index ? published.get(variable.name) : undefined,
+        open: variable === opened,
+        onopen: () => (opened = variable),
+        redraw: node.redraw,
+      }),
+    ),
+    element("div", {}, button("Add a variable", add, { class: "button" })),
+  ];
+});
+
+outline.addEventListener("input", () => {
+  showState("Saving", "");
+  saveAfter(SAVE_AFTER_MS);
+});
+byId("outline").append(outline);
+byId("publish").addEventListener("click", async (event) => {
+  event.preventDefault();
+  await save();
+  if (isSaved()) location.assign(byId("publish").href);
+});
+addEventListener("beforeunload", (event) => stored !== null && !isSaved() && event.preventDefault());
+save();

@@ -1,0 +1,43 @@
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404
+
+from annotation.access import Can
+from annotation.corpus import UnitFilter, find_units
+from annotation.imports.columns import metadata_columns
+from annotation.models import Member
+from assay.validation import validate
+from frontend.pages import PAGE_SIZE, project_page, show
+
+
+def units(request: HttpRequest, member: Member) -> HttpResponse:
+    project = member.project
+    wanted = validate(
+        UnitFilter, {name: request.GET[name] for name in UnitFilter.model_fields if request.GET.get(name)}
+    )
+    found, following = find_units(project, wanted, PAGE_SIZE)
+    return show(
+        request,
+        member,
+        "corpus/list.html",
+        units=found,
+        following=following,
+        wanted=wanted,
+        total=project.units.count(),
+        columns=metadata_columns(project),
+        samples=project.samples.order_by("pk"),
+    )
+
+
+def unit(request: HttpRequest, member: Member, unit_id: int) -> HttpResponse:
+    unit = get_object_or_404(member.project.units, pk=unit_id)
+    places = {place.sample_id: place for place in unit.samples.all()}
+    samples = [(sample, places.get(sample.pk)) for sample in member.project.samples.order_by("pk")]
+    return show(
+        request, member, "corpus/unit.html", unit=unit, metadata=list(unit.metadata.items()), samples=samples
+    )
+
+
+urlpatterns = [
+    project_page("texts/", units, Can.RESEARCH, "units"),
+    project_page("texts/<int:unit_id>/", unit, Can.RESEARCH, "unit"),
+]

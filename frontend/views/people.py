@@ -1,0 +1,22 @@
+from django.http import HttpRequest, HttpResponse
+
+from annotation.access import Can, roles_managed_by
+from annotation.models import Member
+from annotation.people import open_invitations
+from frontend.pages import project_page, show
+
+
+def people(request: HttpRequest, member: Member) -> HttpResponse:
+    everyone = list(member.project.members.order_by("pk"))
+    return show(
+        request,
+        member,
+        "people/list.html",
+        active=[other for other in everyone if other.user_id and not other.removed_at],
+        without_access=[other for other in everyone if not other.user_id or other.removed_at],
+        invitations=open_invitations(member.project),
+        managed=roles_managed_by(member),
+    )
+
+
+urlpatterns = [project_page("people/", people, Can.RESEARCH, "people")]
