@@ -86,7 +86,10 @@ def list_codebook_changes(request: HttpRequest, project_id: int, number: int) ->
 
 @router.get(VERSIONS + "{int:number}/export/")
 def export_codebook(
-    request: HttpRequest, project_id: int, number: int, format: Literal["yaml", "json", "prompt", "schema"] = "yaml"
+    request: HttpRequest,
+    project_id: int,
+    number: int,
+    format: Literal["yaml", "json", "prompt", "schema"] = "yaml",
 ) -> HttpResponse:
     """`prompt` is the codebook as instructions for a model, and `schema` the JSON Schema of its answer."""
     from assay.codebook.files import to_json, to_yaml
@@ -97,7 +100,11 @@ def export_codebook(
         "yaml": (to_yaml, "application/yaml", "yaml"),
         "json": (to_json, "application/json", "json"),
         "prompt": (to_prompt, "text/markdown", "prompt.md"),
-        "schema": (lambda codebook: json.dumps(answer_schema(codebook), indent=2), "application/json", "schema.json"),
+        "schema": (
+            lambda codebook: json.dumps(answer_schema(codebook), indent=2),
+            "application/json",
+            "schema.json",
+        ),
     }[format]
     headers = attachment(f"codebook-{number}", extension)
     return HttpResponse(write(codebook), content_type=f"{media_type}; charset=utf-8", headers=headers)

@@ -9,9 +9,9 @@ from annotation import projects
 from annotation.access import Can, enter, memberships, user_of
 from annotation.log import events_of
 from annotation.models import Event, Project
+from annotation.projects import NewProject, ProjectChanges
 from annotation.tasks.deletion import request_deletion
 from assay.inputs import Input, Name
-from annotation.projects import NewProject, ProjectChanges
 
 router = Router(tags=["Projects"])
 

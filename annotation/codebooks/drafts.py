@@ -2,20 +2,18 @@
 
 from typing import Annotated, Any
 
-from pydantic import Field
-from assay.inputs import NO_NUL, Input, Name, Prose
-from assay.codebook.spec import MAX_VARIABLES
-from assay.codebook.diff import Change, changes
-
 from django.db import transaction
+from pydantic import Field
 
 from annotation.codebooks.versions import latest_version, publish
 from annotation.locks import lock_project
 from annotation.models import CodebookDraft, CodebookVersion, Member, Project
 from assay.codebook import Codebook, Example
+from assay.codebook.diff import Change, changes
+from assay.codebook.spec import MAX_VARIABLES
 from assay.errors import InputError
+from assay.inputs import NO_NUL, Input, Name, Prose
 from assay.validation import validate
-
 
 _Text = Annotated[str, Field(pattern=NO_NUL)] | float | None
 _Record = dict[Name, _Text | list[_Text]]

@@ -4,12 +4,11 @@ from django.db import transaction
 from django.db.models import Max, QuerySet
 
 from annotation.access import Can, blind_rounds
-from assay.codebook.diff import Change, changes
-
 from annotation.locks import lock_project
 from annotation.log import record
 from annotation.models import CodebookVersion, Import, Member, Project
 from assay.codebook import Codebook
+from assay.codebook.diff import Change, changes
 from assay.errors import InputError
 
 

@@ -45,7 +45,9 @@ def _entries(
             yield from compare(before[key], after[key], inner)
     old_order, new_order = [key for key in before if key in after], [key for key in after if key in before]
     if old_order != new_order:
-        yield Change(kind="changed", field="order", before=", ".join(old_order), after=", ".join(new_order), **place)
+        yield Change(
+            kind="changed", field="order", before=", ".join(old_order), after=", ".join(new_order), **place
+        )
 
 
 def _fields(before: Explained, after: Explained, place: dict[str, str]) -> Iterator[Change]:

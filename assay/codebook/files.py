@@ -20,7 +20,9 @@ class _Loader(yaml.BaseLoader):
     """Reads every value as text. YAML's usual rules would turn the codes 01 and no into 1 and false."""
 
     def construct_scalar(self, node: Any) -> Any:
-        return None if node.style is None and node.value in ("", "~", "null") else super().construct_scalar(node)
+        return (
+            None if node.style is None and node.value in ("", "~", "null") else super().construct_scalar(node)
+        )
 
     def construct_mapping(self, node: Any, deep: bool = False) -> Any:
         mapping = super().construct_mapping(node, deep)
@@ -43,7 +45,9 @@ def read_codebook(content: bytes) -> Codebook:
     try:
         parsed = json.loads(text) if text.lstrip().startswith("{") else yaml.load(text, _Loader)
         if not isinstance(parsed, dict):
-            raise InputError("This is no codebook. A codebook is a YAML or JSON file with a list of `variables`.")
+            raise InputError(
+                "This is no codebook. A codebook is a YAML or JSON file with a list of `variables`."
+            )
         return validate(Codebook, _without_nulls(parsed, iter(range(MAX_VALUES))))
     except json.JSONDecodeError as error:
         raise InputError(f"Line {error.lineno}, column {error.colno}: {error.msg}.") from None

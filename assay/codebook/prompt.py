@@ -26,7 +26,11 @@ def to_prompt(codebook: Codebook) -> str:
             label = f": {category.label}" if category.label else ""
             parts += [f"### {_quoted(category.code)}{label}", *_explained(category)]
     schema = json.dumps(answer_schema(codebook), indent=2, ensure_ascii=False)
-    parts += ["## Your answer", "Reply with one JSON object that fits this schema.", f"```json\n{schema}\n```"]
+    parts += [
+        "## Your answer",
+        "Reply with one JSON object that fits this schema.",
+        f"```json\n{schema}\n```",
+    ]
     return "\n\n".join(part.strip() for part in parts if part.strip()) + "\n"
 
 
@@ -43,7 +47,11 @@ def _schema(variable: Variable) -> dict[str, Any]:
 def _how_to_answer(variable: Variable) -> str:
     if variable.is_numeric:
         bounds = (("at least", variable.lowest), ("at most", variable.maximum))
-        how = "Give a number" + "".join(f", {word} {bound:g}" for word, bound in bounds if bound is not None) + "."
+        how = (
+            "Give a number"
+            + "".join(f", {word} {bound:g}" for word, bound in bounds if bound is not None)
+            + "."
+        )
     else:
         how = "List every code that applies." if variable.type == "multilabel" else "Give one code."
     if rule := variable.filter:

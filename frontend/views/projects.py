@@ -4,6 +4,7 @@ from django.shortcuts import render
 from annotation.access import Can, memberships, user_of
 from annotation.models import Member
 from annotation.projects import may_create_projects
+from frontend.study_path import next_step, study_path
 from frontend.pages import project_page, show, signed_in_page
 
 
@@ -18,7 +19,8 @@ def projects(request: HttpRequest) -> HttpResponse:
 
 
 def overview(request: HttpRequest, member: Member) -> HttpResponse:
-    return show(request, member, "projects/overview.html")
+    steps = study_path(member) if Can.RESEARCH.allows(member) else []
+    return show(request, member, "projects/overview.html", steps=steps, next_step=next_step(steps))
 
 
 urlpatterns = [

@@ -29,7 +29,9 @@ def test_a_new_version_changes_nothing_in_earlier_rounds(study, api):
 
 def test_publishing_twice_makes_one_version(study, api):
     client = api(study.researcher)
-    numbers = [client.post(study.api("codebook/versions/"), {"codebook": CODEBOOK}).json()["number"] for _ in "12"]
+    numbers = [
+        client.post(study.api("codebook/versions/"), {"codebook": CODEBOOK}).json()["number"] for _ in "12"
+    ]
     assert numbers == [1, 1]
 
 
@@ -41,7 +43,9 @@ def test_the_database_keeps_a_published_version_from_changing(study):
 
 def test_an_unfinished_draft_is_kept_but_not_published(study, api):
     client, content = api(study.researcher), {"variables": [{"name": "topic", "categories": []}]}
-    assert "needs categories" in client.put(study.api("codebook/draft/"), {"content": content}).json()["problem"]
+    assert (
+        "needs categories" in client.put(study.api("codebook/draft/"), {"content": content}).json()["problem"]
+    )
     assert client.get(study.api("codebook/draft/")).json()["content"] == content
     assert client.post(study.api("codebook/versions/"), {}).status_code == 400
 
@@ -62,7 +66,9 @@ def test_a_blind_coder_reads_no_version_newer_than_their_rounds(study, api):
 
 
 def test_markup_in_instructions_stays_text(study, signed_in):
-    rules = "**bold** <img src=x onerror=alert(1)> [link](javascript:alert(1)) ![p](https://example.org/p.png)"
+    rules = (
+        "**bold** <img src=x onerror=alert(1)> [link](javascript:alert(1)) ![p](https://example.org/p.png)"
+    )
     study.publish(CODEBOOK | {"rules": rules})
     page = signed_in(study.coders[0]).get(study.page("codebook/")).text
     assert "<strong>bold</strong> &lt;img src=x" in page

@@ -2,14 +2,25 @@ import re
 
 import pytest
 
-from assay.codebook import CANNOT_CODE, NOT_APPLICABLE, Codebook, InvalidValueError, ValueMatcher, check_answers
+from assay.codebook import (
+    CANNOT_CODE,
+    NOT_APPLICABLE,
+    Codebook,
+    InvalidValueError,
+    ValueMatcher,
+    check_answers,
+)
 from assay.errors import InputError
 from assay.validation import validate
 from tests.study import CODEBOOK
 
 EXTRA = [
     {"name": "pictures", "type": "ratio", "maximum": 20},
-    {"name": "actors", "type": "multilabel", "categories": [{"code": code} for code in ("firm", "state", "NA")]},
+    {
+        "name": "actors",
+        "type": "multilabel",
+        "categories": [{"code": code} for code in ("firm", "state", "NA")],
+    },
 ]
 BOOK = Codebook(variables=CODEBOOK["variables"] + EXTRA)
 VALID = {"relevant": "1", "topic": "jobs", "tone": "-1", "pictures": 2, "actors": ["state", "firm"]}

@@ -11,13 +11,19 @@ from assay.errors import InputError
 from tests.study import CODEBOOK
 
 BOOK = Codebook.model_validate(CODEBOOK)
-prose = st.text(st.characters(codec="utf-8", exclude_characters="\0")) | st.sampled_from(["null", "no", "~", "a\n b\n"])
+prose = st.text(st.characters(codec="utf-8", exclude_characters="\0")) | st.sampled_from(
+    ["null", "no", "~", "a\n b\n"]
+)
 
 
 @given(prose, prose, st.sampled_from(["01", "no", "null", "1e3", "-1"]), st.sampled_from([to_yaml, to_json]))
 def test_a_codebook_survives_export_and_import(rules, label, code, write):
     variables = [
-        {"name": "a", "rules": rules, "categories": [{"code": code, "label": label[:500], "examples": [{"text": label}]}]},
+        {
+            "name": "a",
+            "rules": rules,
+            "categories": [{"code": code, "label": label[:500], "examples": [{"text": label}]}],
+        },
         {"name": "b", "type": "interval", "minimum": -1e-7, "filter": {"variable": "a", "codes": [code]}},
     ]
     codebook = Codebook(variables=variables)
@@ -26,7 +32,9 @@ def test_a_codebook_survives_export_and_import(rules, label, code, write):
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 def test_codes_typed_in_yaml_stay_as_typed(encoding):
-    text = "variables:\r\n- name: größe\r\n  filter:\r\n  categories: [{code: 01}, {code: no}, {code: 1.10}]\r\n"
+    text = (
+        "variables:\r\n- name: größe\r\n  filter:\r\n  categories: [{code: 01}, {code: no}, {code: 1.10}]\r\n"
+    )
     variable = read_codebook(text.encode(encoding)).variables[0]
     assert (variable.name, variable.codes) == ("größe", ["01", "no", "1.10"])
 
@@ -61,10 +69,18 @@ def test_the_schema_takes_the_codebooks_answers_and_no_others():
 
 
 def test_the_prompt_holds_every_instruction():
-    category = {"code": "x", "label": "L1", "definition": "D1", "rules": "R1", "examples": [{"text": "E1", "note": "N1"}]}
+    category = {
+        "code": "x",
+        "label": "L1",
+        "definition": "D1",
+        "rules": "R1",
+        "examples": [{"text": "E1", "note": "N1"}],
+    }
     variable = {"name": "a", "question": "Q2", "definition": "D2", "rules": "R2", "categories": [category]}
     prompt = to_prompt(Codebook(rules="R3", variables=[variable]))
-    assert [part for part in ("L1", "D1", "R1", "E1", "N1", "Q2", "D2", "R2", "R3") if part not in prompt] == []
+    assert [
+        part for part in ("L1", "D1", "R1", "E1", "N1", "Q2", "D2", "R2", "R3") if part not in prompt
+    ] == []
 
 
 def test_a_diff_names_each_change():

@@ -1,0 +1,117 @@
+"""Where a study stands on the path from texts to report, and what comes next."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from django.template.defaultfilters import pluralize
+from django.urls import reverse
+
+from annotation.access import blind_rounds
+from annotation.codebooks.versions import latest_version
+from annotation.models import Member, Project, Role, Round
+from annotation.reliability.stored import stored_reliability
+
+
+@dataclass(frozen=True)
+class Action:
+    label: str
+    url: str
+    why: str
+
+
+@dataclass(frozen=True)
+class Step:
+    title: str
+    url: str
+    state: Literal["done", "going", "waiting"]
+    status: str
+    # What to do while the step is not done. None for a step that needs no action of its own.
+    action: Action | None = None
+
+
+def study_path(member: Member) -> list[Step]:
+    project = member.project
+    rounds = list(project.rounds.order_by("pk"))
+    return [
+        _texts(project),
+        _codebook(project),
+        _coders(project),
+        _rounds(project, rounds),
+        _reliability(member, rounds),
+        _gold(project),
+    ]
+
+
+def next_step(steps: list[Step]) -> Action | None:
+    """The first thing to do after the furthest step reached, since imports let a study skip steps."""
+    needed = [step for step in steps if step.action]
+    # Texts, codebook and coders come in any order.
+    furthest = max((n for n, step in enumerate(needed) if n > 2 and step.state != "waiting"), default=0)
+    return next((step.action for step in needed[furthest:] if step.state != "done"), None)
+
+
+def _counted(title: str, url: str, count: int, noun: str, action: Action) -> Step:
+    status = f"{count:,} {noun}{pluralize(count)}" if count else "None yet"
+    return Step(title, url, "done" if count else "waiting", status, action)
+
+
+def _url(name: str, project: Project, *more: int) -> str:
+    return reverse(name, args=[project.pk, *more])
+
+
+def _texts(project: Project) -> Step:
+    why = "Start with a table that has a row for each text."
+    action = Action("Upload texts", _url("new-import", project) + "?kind=units", why)
+    return _counted("Texts", _url("units", project), project.units.count(), "unit", action)
+
+
+def _codebook(project: Project) -> Step:
+    why = "Say which questions coders answer about each text, and how."
+    action = Action("Write the codebook", _url("codebook-editor", project), why)
+    version = latest_version(project)
+    status = f"Version {version.number}" if version else "Not published"
+    return Step("Codebook", _url("codebook", project), "done" if version else "waiting", status, action)
+
+
+def _coders(project: Project) -> Step:
+    url = _url("people", project)
+    people = project.members.filter(removed_at=None).exclude(role=Role.MODELLER).count()
+    action = Action("Invite coders", url, "Reliability needs at least two people to code the same texts.")
+    status = f"{people} people" if people > 1 else "Only you"
+    return Step("Coders", url, "done" if people > 1 else "waiting", status, action)
+
+
+def _rounds(project: Project, rounds: list[Round]) -> Step:
+    url = _url("rounds", project)
+    finished = [r for r in rounds if not r.is_open and r.purpose in ("reliability", "production")]
+    if going := [round_ for round_ in rounds if round_.is_open]:
+        why = "Watch progress and alpha as the codings come in, and close the round when it is done."
+        action = Action(f"Follow “{going[-1].name}”", _url("round", project, going[-1].pk), why)
+        return Step("Rounds", url, "going", f"{len(going)} open, {len(rounds) - len(going)} closed", action)
+    why = "Choose a sample and coders. Each codes blind, in their own order."
+    action = Action("Open a round", _url("new-round", project), why)
+    if rounds and not finished:
+        return Step("Rounds", url, "going", "Training only", action)
+    return _counted("Rounds", url, len(rounds), "round", action)
+
+
+def _reliability(member: Member, rounds: list[Round]) -> Step:
+    url = _url("reliability", member.project)
+    blind = set(blind_rounds(member))
+    for round_ in reversed([r for r in rounds if r not in blind and r.purpose != "retest"][-3:]):
+        figures = stored_reliability(round_)
+        if figures and any(variable.alpha.value is not None for variable in figures.variables.values()):
+            ready = sum(variable.verdict == "ready" for variable in figures.variables.values())
+            status = f"{ready} of {len(figures.variables)} variables ready in “{round_.name}”"
+            return Step("Reliability", url, "done" if ready == len(figures.variables) else "going", status)
+    return Step("Reliability", url, "waiting", "No figures yet")
+
+
+def _gold(project: Project) -> Step:
+    url = _url("gold-sets", project)
+    frozen = project.gold_sets.exclude(frozen_at=None).values("name").distinct().count()
+    if not frozen and project.gold_sets.exists():
+        action = Action("Finish the gold set", url, "Decide the units with no majority, then freeze it.")
+        return Step("Gold set", url, "going", "In draft", action)
+    action = Action("Build a gold set", url, "Turn the coders' votes into labels to score models against.")
+    return _counted("Gold set", url, frozen, "frozen set", action)
