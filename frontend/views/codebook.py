@@ -1,10 +1,10 @@
-from annotation.codings.form import codebook_form
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 
 from annotation.access import Can
 from annotation.codebooks import drafts
 from annotation.codebooks.versions import changes_in, latest_version, readable_versions
+from annotation.codings.form import codebook_form
 from annotation.models import Member
 from frontend.pages import project_page, show
 

@@ -4,8 +4,8 @@ from django.shortcuts import render
 from annotation.access import Can, memberships, user_of
 from annotation.models import Member
 from annotation.projects import may_create_projects
-from frontend.study_path import next_step, study_path
 from frontend.pages import project_page, show, signed_in_page
+from frontend.study_path import next_step, study_path
 
 
 def projects(request: HttpRequest) -> HttpResponse:
