@@ -32,3 +32,7 @@ def interval(estimate: Estimate, digits: int = 3) -> str:
     if estimate.low is None or estimate.high is None:
         return ""
     return f"{figure(estimate.low, digits)} to {figure(estimate.high, digits)}"
+
+
+def p_value(p: float | None) -> str:
+    return "<0.001" if p is not None and p < 0.001 else figure(p)

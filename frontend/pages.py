@@ -16,6 +16,7 @@ from django.views.decorators.http import require_safe
 from annotation.access import Can, enter
 from annotation.models import Member
 from assay.errors import InputError
+from assay.validation import Model, validate
 
 PAGE_SIZE = 50
 
@@ -40,6 +41,13 @@ def project_page(route: str, view: Callable[..., HttpResponseBase], can: Can, na
 def show(request: HttpRequest, member: Member, template: str, /, **context: Any) -> HttpResponse:
     can = {need.name.lower(): need.allows(member) for need in Can}
     return render(request, template, {"member": member, "project": member.project, "can": can, **context})
+
+
+def asked(request: HttpRequest, options: type[Model]) -> Model:
+    """The options in the page's query. An empty field is left out."""
+    return validate(
+        options, {name: request.GET[name] for name in options.model_fields if request.GET.get(name)}
+    )
 
 
 def paginate(request: HttpRequest, rows: QuerySet[Any, Any] | list[Any]) -> Page[Any]:

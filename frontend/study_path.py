@@ -39,6 +39,7 @@ def study_path(member: Member) -> list[Step]:
         _rounds(project, rounds),
         _reliability(member, rounds),
         _gold(project),
+        _runs(project),
     ]
 
 
@@ -115,3 +116,14 @@ def _gold(project: Project) -> Step:
         return Step("Gold set", url, "going", "In draft", action)
     action = Action("Build a gold set", url, "Turn the coders' votes into labels to score models against.")
     return _counted("Gold set", url, frozen, "frozen set", action)
+
+
+def _runs(project: Project) -> Step:
+    action = Action(
+        "Upload predictions", _url("new-run", project), "See how well a model matches the gold set."
+    )
+    step = _counted("Runs and scores", _url("runs", project), project.runs.count(), "run", action)
+    if step.state == "done" and not project.runs.exclude(scores=None).exists():
+        # Runs can come first, to stratify a sample by.
+        return Step(step.title, step.url, "waiting", f"{step.status}, not scored yet", action)
+    return step

@@ -1,12 +1,14 @@
 """Deleting a project."""
 
+import shutil
+
 from django.core.files.storage import default_storage
-from django.db import DEFAULT_DB_ALIAS, transaction
-from django.db.models import FileField
-from django.db.models.deletion import Collector
+from django.db import transaction
+from django.db.models import RESTRICT, Exists, ManyToOneRel, OuterRef, QuerySet
 from django.utils import timezone
 
 from annotation.bulk import CHUNK_ROWS
+from annotation.imports.uploads import project_folder
 from annotation.models import Assignment, Coding, Member, Project, SampleUnit, Unit
 from assay.errors import InputError
 from assay_jobs.models import UNFINISHED, Job
@@ -38,25 +40,21 @@ def erase_project(*, project_id: int) -> None:
         Coding.objects.filter(assignment__round__project_id=project_id),
         Assignment.objects.filter(round__project_id=project_id),
         SampleUnit.objects.filter(sample__project_id=project_id),
-        Unit.with_incomplete.filter(project_id=project_id),
+        _unreferenced(Unit.with_incomplete.filter(project_id=project_id)),
     ):
         while chunk := list(rows.values_list("pk", flat=True)[:CHUNK_ROWS]):
             rows.model._base_manager.filter(pk__in=chunk).only("pk").delete()
-    rest = Collector(DEFAULT_DB_ALIAS)
-    rest.collect(list(Project.objects.filter(pk=project_id)))
-    for name in _stored_files(rest):
-        default_storage.delete(name)
-    rest.delete()
+    Project.objects.filter(pk=project_id).delete()
     Job.objects.filter(project_id=project_id).delete()
+    if default_storage.exists(folder := project_folder(project_id)):
+        shutil.rmtree(default_storage.path(folder))
 
 
-def _stored_files(collected: Collector) -> list[str]:
-    groups = [*collected.data.items(), *((rows.model, rows) for rows in collected.fast_deletes)]
-    return [
-        stored.name
-        for model, rows in groups
-        for field in model._meta.fields
-        if isinstance(field, FileField)
-        for row in rows
-        if (stored := getattr(row, field.name))
-    ]
+def _unreferenced(units: QuerySet[Unit]) -> QuerySet[Unit]:
+    """Units that a gold set holds can go only with it."""
+    for relation in Unit._meta.get_fields(include_hidden=True):
+        if isinstance(relation, ManyToOneRel) and relation.on_delete is RESTRICT:
+            units = units.exclude(
+                Exists(relation.field.model._base_manager.filter(**{relation.field.name: OuterRef("pk")}))
+            )
+    return units

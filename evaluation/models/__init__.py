@@ -1,5 +1,6 @@
 """The tables of gold sets, runs and scores."""
 
 from evaluation.models.gold import Adjudication, GoldRound, GoldSet, GoldUnit
+from evaluation.models.runs import Analysis, Run, Score
 
-__all__ = ["Adjudication", "GoldRound", "GoldSet", "GoldUnit"]
+__all__ = ["Adjudication", "Analysis", "GoldRound", "GoldSet", "GoldUnit", "Run", "Score"]

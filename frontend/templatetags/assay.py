@@ -1,5 +1,6 @@
 """Filters and tags that every template has."""
 
+import json
 from collections.abc import Mapping
 from typing import Any
 
@@ -13,6 +14,7 @@ from assay.markup import markdown_to_html
 register = template.Library()
 register.filter(formatting.figure)
 register.filter(formatting.percent)
+register.filter(formatting.p_value)
 register.filter(formatting.interval)
 
 
@@ -24,6 +26,20 @@ def markdown(text: str) -> SafeString:
 @register.filter
 def get(mapping: Mapping[Any, Any], key: object) -> Any:
     return mapping.get(key)
+
+
+@register.filter
+def titled(code: object, titles: Mapping[object, str]) -> str:
+    """A category's label in place of its code."""
+    if isinstance(code, list):
+        return ", ".join(titled(each, titles) for each in code) or "none"
+    return titles.get(code, f"{code:g}" if isinstance(code, float) else str(code))
+
+
+@register.filter
+def entries(mapping: Mapping[Any, Any]) -> list[tuple[Any, Any]]:
+    """For keys that users chose: in a template, `.items` would find a key called "items" first."""
+    return list(mapping.items())
 
 
 @register.inclusion_tag("parts/estimate.html")
@@ -44,3 +60,9 @@ def gauge(estimate: Estimate, *marks: float) -> dict[str, Any]:
         "high": place(estimate.high),
         "marks": [(place(mark), f"{mark:.2f}".removeprefix("0")) for mark in sorted(set(marks))],
     }
+
+
+@register.simple_tag
+def field_path(*keys: str) -> str:
+    """For a form field's data-path."""
+    return json.dumps(keys)

@@ -6,14 +6,12 @@ from annotation.corpus import UnitFilter, find_units
 from annotation.imports.columns import metadata_columns
 from annotation.models import Member
 from assay.validation import validate
-from frontend.pages import PAGE_SIZE, project_page, show
+from frontend.pages import PAGE_SIZE, asked, project_page, show
 
 
 def units(request: HttpRequest, member: Member) -> HttpResponse:
     project = member.project
-    wanted = validate(
-        UnitFilter, {name: request.GET[name] for name in UnitFilter.model_fields if request.GET.get(name)}
-    )
+    wanted = asked(request, UnitFilter)
     found, following = find_units(project, wanted, PAGE_SIZE)
     return show(
         request,
@@ -32,9 +30,7 @@ def unit(request: HttpRequest, member: Member, unit_id: int) -> HttpResponse:
     unit = get_object_or_404(member.project.units, pk=unit_id)
     places = {place.sample_id: place for place in unit.samples.all()}
     samples = [(sample, places.get(sample.pk)) for sample in member.project.samples.order_by("pk")]
-    return show(
-        request, member, "corpus/unit.html", unit=unit, metadata=list(unit.metadata.items()), samples=samples
-    )
+    return show(request, member, "corpus/unit.html", unit=unit, samples=samples)
 
 
 urlpatterns = [

@@ -2,14 +2,15 @@ from datetime import timedelta
 
 import pytest
 from django.contrib.auth.models import User
-from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.test import Client
 from django.utils import timezone
 
 from annotation.accounts.links import setup_link
-from annotation.models import ApiToken, Coding, Import, Link, Member, Project, Unit
+from annotation.imports.uploads import store_blocks
+from annotation.models import ApiToken, Coding, Link, Member, Project, Unit
 from assay_jobs.running import run_jobs
+from tests.gold import frozen_gold
 
 PASSWORD = "four unusual words here"
 
@@ -119,10 +120,11 @@ def test_an_archived_project_is_read_only_until_it_is_reopened(study, api):
 def test_deleting_needs_the_name_and_leaves_no_row_or_file(study, api):
     owner = api(study.owner)
     study.add_round([(unit, study.coders[0], {"tone": "1"}) for unit in study.add_units(3)])
-    upload = Import.objects.create(project=study.project, file=ContentFile(b"id,text", "texts.csv"))
+    frozen_gold(study, list(study.project.rounds.all()))
+    upload = store_blocks(study.project.pk, "texts.csv", [b"id,text"])
     assert owner.delete(study.api(), {"name": "Another study"}).status_code == 400
     assert owner.delete(study.api(), {"name": "Economic news"}).status_code == 204
     assert owner.get(study.api()).status_code == 404
     assert [job.status for job in run_jobs()] == ["done"]
     assert list(Project.objects.all()) == [study.outsider.project]
-    assert not (Unit.with_incomplete.exists() or default_storage.exists(upload.file.name))
+    assert not (Unit.with_incomplete.exists() or default_storage.exists(upload.path))

@@ -7,6 +7,7 @@
 //     data-confirm="Sure?"                ask first
 //   name="a.b" nests, name="a[]" makes a list, and data-json reads a value as JSON. Empty fields are left
 //   out, unless they have data-keep. <fieldset data-when="design=a b"> applies only for those values.
+//   Where a key is users' text, which may hold dots, data-path gives the keys as a JSON list.
 //   An answer that holds a job is followed to its end.
 import { call } from "./api.js";
 import { element, problem } from "./dom.js";
@@ -29,7 +30,7 @@ export function bodyOf(form, submitter) {
   const body = Object.create(null);
   for (const field of form.elements) {
     if (!field.name || field.matches(":disabled") || (field.type === "submit" && field !== submitter)) continue;
-    const path = field.name.replace(/\[\]$/, "").split(".");
+    const path = field.dataset.path ? JSON.parse(field.dataset.path) : field.name.replace(/\[\]$/, "").split(".");
     const key = path.pop();
     const value = valueOf(field);
     const isList = field.name.endsWith("[]");

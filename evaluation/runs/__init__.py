@@ -1,0 +1,1 @@
+"""Runs: uploads of a model's predictions."""

@@ -1,0 +1,40 @@
+"""A run's predictions in storage: one Parquet file, indexed by unit and repetition."""
+
+import io
+
+import pandas as pd
+import pyarrow.parquet
+from django.core.files.base import ContentFile
+from django.core.files.storage import default_storage
+
+from annotation.bulk import fetch_rows
+from annotation.imports.uploads import project_folder
+from annotation.models import Project
+from evaluation.models import Run
+
+# A variable may be called "unit", so the index has names that no column can have.
+_INDEX = [" unit", " repetition"]
+
+
+def write_predictions(run: Run, predictions: pd.DataFrame) -> str:
+    """The name of the stored file."""
+    packed = io.BytesIO()
+    predictions.rename_axis(_INDEX).reset_index().to_parquet(packed, compression="zstd", index=False)
+    name = f"{project_folder(run.project_id)}/runs/{run.fingerprint}.parquet"
+    return default_storage.save(name, ContentFile(packed.getvalue()))
+
+
+def read_predictions(run: Run, *, with_extras: bool = False) -> pd.DataFrame:
+    """The extras are the file's other columns, such as a confidence."""
+    columns = None if with_extras else [*_INDEX, *run.variables]
+    with default_storage.open(run.file.name) as file:
+        frame: pd.DataFrame = pyarrow.parquet.read_table(file, columns=columns).to_pandas()
+    if run.repetitions == 1:
+        return frame.drop(columns=_INDEX[1]).set_index(_INDEX[0]).rename_axis("unit")
+    return frame.set_index(_INDEX).rename_axis(["unit", "repetition"])
+
+
+def read_corpus_ids(project: Project) -> pd.Index:
+    return pd.Index(
+        [key for (key,) in fetch_rows(project.units.order_by("pk").values_list("key"))], dtype="str"
+    )

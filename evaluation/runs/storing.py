@@ -1,0 +1,80 @@
+"""From an uploaded file to a stored run and its first score. A file that is refused leaves neither."""
+
+import pandas as pd
+from django.db import transaction
+
+from annotation.codebooks.versions import version_numbered
+from annotation.imports.uploads import Upload
+from annotation.locks import lock_project
+from annotation.log import record
+from annotation.models import Member
+from assay.codebook import Variable, fold
+from assay.errors import InputError
+from assay.scoring.match import among
+from assay.tables import labels
+from assay.tables.table import Table
+from assay_jobs.running import report_progress
+from evaluation.models import GoldSet, Run, Score
+from evaluation.runs.frames import read_corpus_ids, write_predictions
+from evaluation.runs.options import RunFile, Scoring
+from evaluation.scores.scoring import compute_score, save_score, score_stored_run
+
+
+def store_and_score(
+    member: Member, run: Run, upload: Upload, layout: RunFile, scoring: Scoring
+) -> Score | None:
+    gold_set = GoldSet.objects.get(pk=scoring.gold_set) if scoring.gold_set else None
+    if run.file:
+        return score_stored_run(member, run, scoring) if gold_set else None
+    report_progress(0.05, "Reading the predictions")
+    table = upload.open_table(layout)
+    predictions = _read(run, table, layout, _variables(run, table, layout, gold_set))
+    if gold_set:
+        score = compute_score(run, predictions[run.variables], gold_set, scoring.readings)
+    elif scoring.readings:
+        raise InputError(
+            "A mapping belongs to a score, and there is no frozen gold set to score against yet."
+        )
+    elif not among(units := predictions.index.get_level_values(0), read_corpus_ids(run.project)).any():
+        raise InputError(
+            f"No id of the predictions, such as “{units[0]}”, is in the corpus. Check the id column."
+        )
+    stored = write_predictions(run, predictions)
+    with transaction.atomic():
+        lock_project(run.project_id)
+        run.file, run.name = stored, _free_name(run)
+        run.save()
+        record(member, "run_uploaded", f"Uploaded the run “{run.name}”, with {run.rows:,} predictions.")
+        return save_score(member, score) if gold_set else None
+
+
+def _variables(run: Run, table: Table, layout: RunFile, gold_set: GoldSet | None) -> list[Variable]:
+    """Those that the file names. If it names none, those that its one column of answers could mean."""
+    known = version_numbered(run.project, None).codebook.scored
+    expected = gold_set.variables if gold_set else known
+    by_name = {fold(variable.name): variable for variable in (*known, *expected)}
+    if layout.variable:
+        if fold(layout.variable) not in by_name:
+            raise InputError(f"The codebook has no scored variable “{layout.variable}”.")
+        return [by_name[fold(layout.variable)]]
+    named = {fold(name) for name in (*table.columns, *(answer.variable for answer in layout.answers or []))}
+    return [variable for name, variable in by_name.items() if name in named] or expected
+
+
+def _read(run: Run, table: Table, layout: RunFile, variables: list[Variable]) -> pd.DataFrame:
+    """The predictions beside the file's other columns. Notes on `run` what it found."""
+    found = labels.read_predictions(table, layout, variables)
+    run.variables = list(next(iter(found.repetitions.values())).columns)
+    frames = {
+        name: pd.concat([answers, found.extras[name].drop(columns=run.variables, errors="ignore")], axis=1)
+        for name, answers in found.repetitions.items()
+    }
+    predictions = pd.concat(frames).swaplevel().astype("str")
+    run.rows, run.repetitions, run.notes = len(predictions), len(frames), found.notes
+    return predictions
+
+
+def _free_name(run: Run) -> str:
+    taken = set(run.project.runs.values_list("name", flat=True))
+    names = (run.name, *(f"{run.name} ({number})" for number in range(2, len(taken) + 3)))
+    return next(name for name in names if name not in taken)

@@ -1,0 +1,1 @@
+"""Scores: runs measured against gold sets, and what can be learnt from them."""

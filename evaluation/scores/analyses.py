@@ -1,0 +1,149 @@
+"""What can be learnt from a score beyond its figures. Each analysis is computed once and stored."""
+
+from collections.abc import Callable
+from hashlib import sha256
+from typing import TypeVar
+
+import pandas as pd
+from django.db.models import Max, QuerySet
+
+from annotation.bulk import fetch_rows
+from annotation.corpus import metadata_value
+from annotation.imports.columns import metadata_columns
+from annotation.models import Project, Unit
+from assay.errors import InputError
+from assay.figures import Figures
+from assay.scoring import findings
+from assay.scoring.coders import beside_coders
+from assay.scoring.compare import MAX_RUNS, compare_runs
+from assay.scoring.criterion import criterion_validity
+from assay.scoring.groups import score_groups
+from assay.scoring.match import MatchedRun
+from assay.scoring.options import EPSILON
+from assay.scoring.shares import corpus_shares
+from evaluation.gold.frames import read_votes
+from evaluation.models import Analysis, GoldSet
+from evaluation.runs.frames import read_corpus_ids, read_predictions
+from evaluation.scores.leaderboard import ranked_views
+from evaluation.scores.questions import CodersQuestion, CriterionQuestion, GroupsQuestion, SharesQuestion
+from evaluation.scores.scoring import match
+from evaluation.scores.view import ScoreView
+
+Found = TypeVar("Found", bound=Figures)
+
+# Raise this when a stored analysis would come out differently.
+FORMAT = 1
+
+
+def matched(view: ScoreView, *, with_corpus: bool = False) -> MatchedRun:
+    run = view.score.run
+    return match(
+        view.score, read_predictions(run), view.part, read_corpus_ids(run.project) if with_corpus else None
+    )
+
+
+def comparison(gold_set: GoldSet, name: str, part: str | None) -> findings.Comparison:
+    """Paired tests between the runs, or between the best of them where there are too many."""
+    views = ranked_views(gold_set, name, part)[:MAX_RUNS]
+    if len(views) < 2:
+        raise InputError(f"A comparison needs two runs with predictions for “{name}”.")
+    return _stored(
+        findings.Comparison,
+        views,
+        [name],
+        lambda: compare_runs({v.score.run.name: matched(v) for v in views}, name),
+    )
+
+
+def groups(view: ScoreView, question: GroupsQuestion) -> findings.GroupScores:
+    name, column = view.name_of(question.variable), question.column
+
+    def compute() -> findings.GroupScores:
+        gold_set = view.score.gold_set
+        values = _metadata(gold_set.project, column, Unit.objects.filter(gold_units__gold_set=gold_set))
+        return score_groups(matched(view), name, values)
+
+    return _stored(findings.GroupScores, [view], [name, column], compute)
+
+
+def criterion(view: ScoreView, question: CriterionQuestion) -> findings.Criterion:
+    name, measure, by, category = (
+        view.name_of(question.variable),
+        question.measure,
+        question.by,
+        question.category,
+    )
+
+    def compute() -> findings.Criterion:
+        project = view.score.gold_set.project
+        grouping = _metadata(project, by) if by else None
+        return criterion_validity(
+            matched(view), name, _metadata(project, measure), by=grouping, category=category
+        )
+
+    return _stored(findings.Criterion, [view], [name, measure, by, category], compute)
+
+
+def shares(view: ScoreView, question: SharesQuestion) -> findings.CorpusShares:
+    name, column = view.name_of(question.variable), question.column
+
+    def compute() -> findings.CorpusShares:
+        gold_set = view.score.gold_set
+        grouping = _metadata(gold_set.project, column) if column else None
+        found = corpus_shares(
+            matched(view, with_corpus=True), name, grouping, probability_sample=_is_random(gold_set)
+        )
+        return found.model_copy(update={"notes": [*found.notes, *_outside_frame(gold_set)]})
+
+    return _stored(findings.CorpusShares, [view], [name, column], compute)
+
+
+def coders(view: ScoreView, question: CodersQuestion) -> findings.BesideCoders:
+    name, skill = view.name_of(question.variable), question.skill
+
+    def compute() -> findings.BesideCoders:
+        votes = read_votes(view.score.gold_set, view.part, tie_breaks=False)
+        if votes.empty:
+            raise InputError("This gold set was imported, so it has no coders to set the model beside.")
+        return beside_coders(matched(view), name, votes, epsilon=EPSILON[skill])
+
+    return _stored(findings.BesideCoders, [view], [name, skill], compute)
+
+
+def _is_random(gold_set: GoldSet) -> bool:
+    return gold_set.sampling in ("random", "weighted")
+
+
+def _outside_frame(gold_set: GoldSet) -> list[str]:
+    last = gold_set.rounds.aggregate(last=Max("sample__frame_last_unit"))["last"]
+    later = gold_set.project.units.filter(pk__gt=last).count() if last else 0
+    if not later:
+        return []
+    return [
+        f"{later:,} units joined the corpus after the gold set's sample was drawn. "
+        "The correction assumes that the model errs on them as it does on the rest."
+    ]
+
+
+def _metadata(project: Project, column: str, units: QuerySet[Unit] | None = None) -> "pd.Series[str]":
+    if column not in metadata_columns(project):
+        raise InputError(f"The texts have no metadata column “{column}”.")
+    rows = fetch_rows(
+        (project.units.all() if units is None else units).values_list("key", metadata_value(column))
+    )
+    return pd.Series([value or None for _, value in rows], [key for key, _ in rows], dtype="str")
+
+
+def _stored(
+    shape: type[Found], views: list[ScoreView], asked: list[str | None], compute: Callable[[], Found]
+) -> Found:
+    project = views[0].score.gold_set.project
+    # An import can add units and metadata.
+    imports = project.imports.filter(complete=True).count()
+    scores = [(view.score.pk, view.part) for view in views]
+    key = sha256(repr((FORMAT, shape.__name__, scores, asked, imports)).encode()).hexdigest()
+    if stored := Analysis.objects.filter(key=key).first():
+        return shape.model_validate_json(stored.figures)
+    found = compute()
+    Analysis.objects.get_or_create(key=key, defaults={"project": project, "figures": found.model_dump_json()})
+    return found

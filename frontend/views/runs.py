@@ -1,0 +1,118 @@
+"""The leaderboard, the upload form and a run's own page."""
+
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.utils.http import urlencode
+from django.urls import reverse
+
+from annotation.access import Can
+from annotation.api.jobs import visible_jobs
+from annotation.codebooks.versions import latest_version
+from annotation.models import Member
+from assay.inputs import Input, Name
+from assay.validation import validate
+from assay_jobs.models import UNFINISHED, Status
+from evaluation.gold.finding import current_gold_sets
+from evaluation.models import GoldSet
+from evaluation.scores.finding import scores_of
+from evaluation.scores.leaderboard import leaderboard
+from evaluation.scores.view import Part, open_parts
+from frontend.pages import asked, project_page, show
+
+
+class BoardChoice(Input):
+    gold_set: int | None = None
+    variable: Name | None = None
+    part: Part | None = None
+
+
+def runs(request: HttpRequest, member: Member) -> HttpResponse:
+    project, choice = member.project, asked(request, BoardChoice)
+    gold_set = _gold_set(member, choice)
+    every_run = project.runs.defer("prompt", "training_units").order_by("-pk")
+    context: dict[str, Any] = {"others": every_run}
+    if gold_set:
+        board = leaderboard(gold_set, choice.variable, choice.part)
+        context = {
+            "board": board,
+            "parts": open_parts(gold_set),
+            "others": every_run.exclude(pk__in=[entry.run for entry in board.entries]),
+            "query": urlencode({"variable": board.variable, "part": board.part}),
+        }
+    recent = list(visible_jobs(member).filter(kind__in=["store_run", "score_run"])[:5])
+    # A failure stays on show until something newer has been sent.
+    jobs = [
+        job
+        for job in recent
+        if job.status in UNFINISHED or (job.status == Status.FAILED and job == recent[0])
+    ]
+    gold_sets = current_gold_sets(project)
+    return show(
+        request, member, "runs/list.html", gold_set=gold_set, gold_sets=gold_sets, jobs=jobs, **context
+    )
+
+
+def comparison(request: HttpRequest, member: Member, gold_set_id: int) -> HttpResponse:
+    from evaluation.scores import analyses
+
+    choice = asked(request, BoardChoice)
+    gold_set = get_object_or_404(member.project.gold_sets.exclude(frozen_at=None), pk=gold_set_id)
+    board = leaderboard(gold_set, choice.variable, choice.part)
+    found = analyses.comparison(gold_set, board.variable, board.part)
+    scores = {entry.name: entry.score for entry in board.entries}
+    return show(request, member, "runs/comparison.html", found=found, board=board, scores=scores)
+
+
+def new_run(request: HttpRequest, member: Member) -> HttpResponse:
+    project = member.project
+    version = latest_version(project)
+    url = request.build_absolute_uri(reverse("api:upload_run", args=[project.pk]))
+    return show(
+        request,
+        member,
+        "runs/new.html",
+        variables=version.codebook.scored if version else [],
+        gold_sets=current_gold_sets(project).order_by("-frozen_at"),
+        curl=f'curl -H "Authorization: Bearer $ASSAY_TOKEN" -F file=@predictions.csv -F model=my-model {url}',
+    )
+
+
+def run(request: HttpRequest, member: Member, run_id: int) -> HttpResponse:
+    run = get_object_or_404(member.project.runs, pk=run_id)
+    scores = list(scores_of(member.project).filter(run=run).defer("figure_data").reverse())
+    version = latest_version(member.project)
+    variables = version.codebook.scored if version else []
+    return show(
+        request,
+        member,
+        "runs/run.html",
+        run=run,
+        scores=scores,
+        untried=current_gold_sets(member.project).exclude(pk__in=[score.gold_set_id for score in scores]),
+        strata=[v.name for v in variables if v.name in run.variables and v.codes and v.type != "multilabel"],
+    )
+
+
+def newest_score(request: HttpRequest, member: Member, run_id: int) -> HttpResponse:
+    """Where an upload leads: to its score, or to the run if there is no gold set yet."""
+    run = get_object_or_404(member.project.runs, pk=run_id)
+    if score_id := run.scores.order_by("pk").values_list("pk", flat=True).last():
+        return redirect("score", run.project_id, score_id)
+    return redirect("run", run.project_id, run.pk)
+
+
+def _gold_set(member: Member, choice: BoardChoice) -> GoldSet | None:
+    if choice.gold_set is None:
+        return current_gold_sets(member.project).order_by("frozen_at").last()
+    return get_object_or_404(member.project.gold_sets.exclude(frozen_at=None), pk=choice.gold_set)
+
+
+urlpatterns = [
+    project_page("runs/", runs, Can.MODEL, "runs"),
+    project_page("runs/new/", new_run, Can.MODEL, "new-run"),
+    project_page("runs/comparison/<int:gold_set_id>/", comparison, Can.MODEL, "run-comparison"),
+    project_page("runs/<int:run_id>/", run, Can.MODEL, "run"),
+    project_page("runs/<int:run_id>/score/", newest_score, Can.MODEL, "newest-score"),
+]
