@@ -12,6 +12,25 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
+            name="Analysis",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("key", models.CharField(max_length=64, unique=True)),
+                ("figures", models.TextField()),
+                (
+                    "project",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="annotation.project"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="GoldRound",
             fields=[
                 (
@@ -189,6 +208,78 @@ class Migration(migrations.Migration):
                 ),
             ],
         ),
+        migrations.CreateModel(
+            name="Run",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("name", models.CharField(max_length=200)),
+                ("model", models.CharField(blank=True, max_length=200)),
+                ("version", models.CharField(blank=True, max_length=200)),
+                ("prompt", models.TextField(blank=True)),
+                ("parameters", models.JSONField(default=dict)),
+                ("date", models.DateField(null=True)),
+                ("training_units", models.JSONField(default=list)),
+                ("saw_examples", models.BooleanField(default=True)),
+                ("fingerprint", models.CharField(max_length=64)),
+                ("uploaded_at", models.DateTimeField(auto_now_add=True)),
+                ("file", models.FileField(max_length=300, upload_to="")),
+                ("variables", models.JSONField(default=list)),
+                ("rows", models.PositiveIntegerField(default=0)),
+                ("repetitions", models.PositiveIntegerField(default=0)),
+                ("notes", models.JSONField(default=list)),
+                (
+                    "project",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="runs",
+                        to="annotation.project",
+                    ),
+                ),
+                (
+                    "uploaded_by",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="annotation.member"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Score",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("reading_data", models.JSONField(default=dict)),
+                ("seen", models.JSONField(default=list)),
+                ("figure_data", models.JSONField()),
+                ("look", models.PositiveIntegerField()),
+                ("created_at", models.DateTimeField(auto_now_add=True)),
+                (
+                    "gold_set",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="scores",
+                        to="evaluation.goldset",
+                    ),
+                ),
+                (
+                    "run",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="scores",
+                        to="evaluation.run",
+                    ),
+                ),
+            ],
+        ),
         migrations.AddConstraint(
             model_name="goldset",
             constraint=models.UniqueConstraint(
@@ -217,5 +308,17 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="goldunit",
             constraint=models.UniqueConstraint(fields=("gold_set", "unit"), name="gold_unit_once"),
+        ),
+        migrations.AddConstraint(
+            model_name="run",
+            constraint=models.UniqueConstraint(fields=("project", "fingerprint"), name="run_once"),
+        ),
+        migrations.AddConstraint(
+            model_name="run",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("file", ""), _negated=True),
+                fields=("project", "name"),
+                name="run_name_once",
+            ),
         ),
     ]

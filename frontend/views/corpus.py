@@ -5,7 +5,6 @@ from annotation.access import Can
 from annotation.corpus import UnitFilter, find_units
 from annotation.imports.columns import metadata_columns
 from annotation.models import Member
-from assay.validation import validate
 from frontend.pages import PAGE_SIZE, asked, project_page, show
 
 

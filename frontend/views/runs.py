@@ -4,15 +4,14 @@ from typing import Any
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
-from django.utils.http import urlencode
 from django.urls import reverse
+from django.utils.http import urlencode
 
 from annotation.access import Can
 from annotation.api.jobs import visible_jobs
 from annotation.codebooks.versions import latest_version
 from annotation.models import Member
 from assay.inputs import Input, Name
-from assay.validation import validate
 from assay_jobs.models import UNFINISHED, Status
 from evaluation.gold.finding import current_gold_sets
 from evaluation.models import GoldSet

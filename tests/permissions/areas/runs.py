@@ -8,7 +8,7 @@ def prepare(study):
     for n, unit in enumerate(units):
         unit.text, unit.metadata = SECRET, {"outlet": "AB"[n % 2], "shares": str(n)}
         unit.save()
-    study.project.imports.create(kind="units", complete=True, report={"columns": ["outlet", "shares"]})
+    study.project.imports.create(kind="units", complete=True, metadata_columns=["outlet", "shares"])
     tones = [str(n % 3 - 1) for n in range(12)]
     codings = [(u, coder, {"tone": t}) for u, t in zip(units, tones, strict=True) for coder in study.coders]
     gold_set = frozen_gold(study, [study.add_round(codings)])
