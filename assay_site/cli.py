@@ -10,6 +10,7 @@ from assay.commands.reliability import reliability
 from assay.commands.score import score
 from assay.errors import InputError
 from assay_site import commands
+from assay_site.demo.command import demo
 
 INSTALLATION = "Run an installation"
 FILES = "Work on files, with no server"
@@ -33,6 +34,7 @@ def assay() -> None:
 
 
 for command in (
+    demo,
     commands.serve,
     commands.worker,
     commands.token,

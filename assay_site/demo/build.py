@@ -1,0 +1,35 @@
+"""Building the demo study, chapter by chapter."""
+
+from collections.abc import Callable
+
+from django.db import transaction
+
+from assay_site.demo import gold, rounds, runs, setting_up
+from assay_site.demo.study import Calendar, Study, finish_jobs
+
+WEEKS = 9
+
+CHAPTERS: tuple[Callable[[Study], None], ...] = (
+    setting_up.import_texts,
+    setting_up.draft_codebook,
+    rounds.train,
+    rounds.pilot,
+    rounds.code_main_sample,
+    gold.leave_draft,
+    gold.freeze_gold_set,
+    runs.upload_runs,
+    rounds.leave_rounds_open,
+)
+
+
+@transaction.atomic
+def build_study() -> Study:
+    """All or nothing, so a start that is interrupted builds it again the next time."""
+    calendar = Calendar(weeks_ago=WEEKS)
+    with calendar.in_force():
+        study = setting_up.found_study(calendar)
+        for chapter in CHAPTERS:
+            chapter(study)
+            finish_jobs()
+            calendar.next_morning()
+    return study
