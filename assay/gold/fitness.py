@@ -100,7 +100,11 @@ _DRAW = "Draw a random or stratified sample of the corpus and code that."
 _SAMPLING: dict[Sampling, dict[str, Any]] = {
     "random": {"status": "met", "finding": "Every unit of the corpus had the same chance to be drawn."},
     "weighted": {"status": "met", "finding": "Units were drawn with known chances, and scores are weighted."},
-    "not random": {"status": "short", "finding": "Some units were not drawn at random.", "remedy": _DRAW},
+    "not random": {
+        "status": "short",
+        "finding": "Some units were not drawn at random, or not known to be.",
+        "remedy": _DRAW,
+    },
     "unknown": {"status": "unknown", "finding": "How the units were chosen is not known.", "remedy": _DRAW},
 }
 

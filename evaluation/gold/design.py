@@ -23,7 +23,7 @@ def pooled_design(samples: Iterable[Sample]) -> pd.DataFrame:
         if not any(design.index.isin(larger.index).all() for larger in designs.values()):
             ids = fetch_rows(sample.units.order_by("unit_id").values_list("unit_id"))
             designs[sample] = design.assign(id=[pk for (pk,) in ids])
-    stacked = pd.concat({sample.pk: design for sample, design in designs.items()}, names=["sample"])
+    stacked = pd.concat(dict(enumerate(designs.values(), 1)), names=["sample"])
     is_first = ~stacked.index.get_level_values("unit").duplicated()
     pooled = stacked[is_first].reset_index("sample").sort_values("id")
     if not all(sample.is_random for sample in designs):

@@ -108,6 +108,8 @@ class GoldSet(Imported):
     @property
     def is_behind(self) -> bool:
         """Whether its rounds may hold votes that came after the last count."""
+        if self.counted_at is None:
+            return True
         return self.rounds.filter(Q(closed_at=None) | Q(closed_at__gte=self.counted_at)).exists()
 
     @property

@@ -24,7 +24,7 @@ def _spelt(variable: Variable, answer: Answer | None) -> str:
         return ", ".join(variable.titles[code] for code in answer) or "None of them"
     if isinstance(answer, str):
         return variable.titles.get(answer, answer)
-    return "" if answer is None else f"{answer:g}"
+    return "" if answer is None else f"{answer:.10g}"
 
 
 def _cells(gold_set: GoldSet, row: GoldUnit) -> list[dict[str, Any]]:

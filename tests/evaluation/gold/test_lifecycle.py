@@ -7,6 +7,7 @@ from assay_jobs.running import run_jobs
 from evaluation.gold.commitments import mark_scored
 from evaluation.gold.finding import current_gold_sets
 from evaluation.gold.frames import read_gold_design, read_labels, read_votes
+from evaluation.gold.rows import clear_units
 from evaluation.models import GoldSet
 from tests.gold import draft_gold, finished, freeze_gold, frozen_gold
 
@@ -196,3 +197,10 @@ def test_one_more_vote_decides_a_tie_but_stays_out_of_alpha(study, api, draft, p
 def test_a_researcher_sees_no_counts_from_a_round_that_they_code_blind(study, get):
     round_ = study.add_round([(study.add_units(1)[0], study.researcher, {"tone": "1"})], closed=False)
     assert get(draft_gold(study, [round_])).status_code == 404
+
+
+def test_a_freeze_that_was_cut_off_while_counting_starts_afresh(study, draft, post):
+    post(draft, "freeze/", undecided="leave_out")
+    clear_units(draft)
+    assert read_labels(finished(draft))["tone"].tolist() == ["1"] * 4
+    assert draft.is_frozen
