@@ -44,12 +44,17 @@ class Fitness(Figures):
 
 
 def assess_fitness(
-    summary: VariableSummary, *, alpha: Estimate, sampling: Sampling, drifting_coders: int | None
+    summary: VariableSummary,
+    *,
+    alpha: Estimate,
+    sampling: Sampling,
+    drifting_coders: int | None,
+    test_share: float | None = None,
 ) -> Fitness:
     """`drifting_coders` is None where drift could not be tested. A caution leaves the verdict as it is."""
     checks = [
         _alpha(alpha, summary.labelled),
-        _size(summary, alpha),
+        _size(summary, alpha, test_share),
         Check(name="Random sample", **_SAMPLING[sampling]),
         _drift(drifting_coders),
         *([_cases(summary)] if summary.categories else []),
@@ -85,7 +90,7 @@ def _alpha(alpha: Estimate, units: int) -> Check:
     return Check(name=name, status="met", finding=f"{finding}, which meets {bar:.2f}.")
 
 
-def _size(summary: VariableSummary, alpha: Estimate) -> Check:
+def _size(summary: VariableSummary, alpha: Estimate, test_share: float | None) -> Check:
     is_low = alpha.value is not None and alpha.value < MIN_ALPHA
     needed = MIN_UNITS_AT_LOW_ALPHA if is_low else MIN_UNITS
     finding = f"{counted(summary.labelled, 'labelled unit')}; {needed:,} are needed"
@@ -93,6 +98,10 @@ def _size(summary: VariableSummary, alpha: Estimate) -> Check:
     if is_low:
         finding += " at this alpha"
         remedy += f", or raise alpha to {MIN_ALPHA:.2f}, where {MIN_UNITS:,} are enough"
+    if test_share and (tested := round(summary.labelled * test_share)) < needed <= summary.labelled:
+        finding += f". The test part alone has only about {tested:,}."
+        remedy = f"For a test part of {needed:,}, label {math.ceil(needed / test_share):,} units in all."
+        return _check("Size", "caution", finding, remedy)
     return _check("Size", "met" if summary.labelled >= needed else "short", f"{finding}.", f"{remedy}.")
 
 

@@ -19,6 +19,7 @@ from evaluation.gold.counting import count_gold_set
 from evaluation.gold.drafts import check_undecided
 from evaluation.gold.options import Freezing, Split
 from evaluation.models import GoldSet
+from evaluation.runs.requests import score_again
 
 _SEALING = ["frozen_at", "content_hash", "test_share", "split_seed"]
 
@@ -39,6 +40,9 @@ def freeze(*, member: Member, gold_set: GoldSet, options: Freezing) -> None:
         record(
             member, "gold_frozen", f"Froze “{gold_set.title}”{left_out}. Its hash is {gold_set.content_hash}."
         )
+
+        if gold_set.corrects:
+            score_again(member=member, old=gold_set.corrects, new=gold_set)
 
 
 def freeze_imported(gold_set: GoldSet, split: Split) -> None:

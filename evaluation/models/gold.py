@@ -154,7 +154,11 @@ class GoldSet(Imported):
         summary, sampling = self.summary, cast(Sampling, self.sampling)
         return {
             name: assess_fitness(
-                summary[name], alpha=found.alpha, sampling=sampling, drifting_coders=found.drifting_coders
+                summary[name],
+                alpha=found.alpha,
+                sampling=sampling,
+                drifting_coders=found.drifting_coders,
+                test_share=self.test_share,
             )
             for name, found in self.evidence.items()
         }

@@ -11,7 +11,7 @@ GOOD = {"alpha": Estimate(value=0.8, low=0.75, high=0.85), "sampling": "random",
 def assess(**changes):
     counts = dict.fromkeys(VariableSummary.model_fields, 0)
     counts |= {"method": "majority", "labelled": 1300, "categories": {"0": 1270, "1": 30}}
-    facts = {key: changes.pop(key, value) for key, value in GOOD.items()}
+    facts = {key: changes.pop(key, value) for key, value in (GOOD | {"test_share": None}).items()}
     return assess_fitness(VariableSummary(**counts | changes), **facts)
 
 
@@ -20,6 +20,7 @@ def assess(**changes):
     [
         ({}, "fit", {}),
         ({"sampling": "weighted"}, "fit", {}),
+        ({"test_share": 0.5}, "fit", {"Size": "caution"}),
         ({"labelled": 1299}, "falls short", {"Size": "short"}),
         ({"alpha": LOW_ALPHA, "labelled": 6500}, "falls short", {"Reliability": "short", "Size": "short"}),
         ({"alpha": LOW_ALPHA, "labelled": 6501}, "fit", {"Reliability": "caution"}),

@@ -3,13 +3,16 @@ from django.db import IntegrityError, transaction
 
 from annotation.models import Round
 from assay.codebook import CANNOT_CODE, NOT_APPLICABLE
+from assay.scoring.results import RunScore
 from assay_jobs.running import run_jobs
 from evaluation.gold.commitments import mark_scored
+from evaluation.gold.drafts import start_correction
 from evaluation.gold.finding import current_gold_sets
 from evaluation.gold.frames import read_gold_design, read_labels, read_votes
 from evaluation.gold.rows import clear_units
 from evaluation.models import GoldSet
 from tests.gold import draft_gold, finished, freeze_gold, frozen_gold
+from tests.runs import scored_run
 
 
 @pytest.fixture
@@ -204,3 +207,15 @@ def test_a_freeze_that_was_cut_off_while_counting_starts_afresh(study, draft, po
     clear_units(draft)
     assert read_labels(finished(draft))["tone"].tolist() == ["1"] * 4
     assert draft.is_frozen
+
+
+def test_runs_are_scored_again_on_a_correction(study, draft, decide):
+    first = freeze_gold(study, draft)
+    run = scored_run(study, [{"id": f"u{n}", "tone": "1"} for n in (1, 2, 3, 4)]).run
+    second = finished(start_correction(member=study.owner, gold_set=first, note="A slip."))
+    decide(second, "u1", "tone", "0")
+    freeze_gold(study, second)
+    scores = {
+        score.gold_set: RunScore.model_validate_json(score.figure_data["all"]) for score in run.scores.all()
+    }
+    assert [scores[each].variables["tone"].figure("accuracy").value for each in (first, second)] == [1, 0.75]
