@@ -12,7 +12,8 @@ DEFAULT_DRAWS = 1000
 class Figures(BaseModel):
     """A result that goes to JSON and back unchanged. NaN and infinity are refused."""
 
-    model_config = ConfigDict(frozen=True, allow_inf_nan=False)
+    # The server knows hundreds of these, and builds each only when it is first used.
+    model_config = ConfigDict(defer_build=True, frozen=True, allow_inf_nan=False)
 
 
 class Estimate(Figures):

@@ -5,6 +5,7 @@ from pkgutil import iter_modules
 from typing import Any
 
 from django.core.exceptions import PermissionDenied, RequestDataTooBig
+from django.db import DatabaseError
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from ninja import NinjaAPI
 from ninja.errors import AuthenticationError, ValidationError
@@ -16,6 +17,7 @@ import evaluation.api
 from annotation.api.auth import Session, Token
 from assay.errors import InputError
 from assay.validation import describe
+from assay_jobs.faults import DISK_FULL, disk_is_full
 
 _REFUSAL = {
     "description": "400 for bad input, 401 without a token, 403 for the wrong role, 404 for outsiders",
@@ -93,3 +95,11 @@ def _not_found(request: HttpRequest, error: Http404) -> HttpResponse:
 @api.exception_handler(RequestDataTooBig)
 def _too_large(request: HttpRequest, error: RequestDataTooBig) -> HttpResponse:
     return _refusal(413, "This request is too large. Send the data as a file.")
+
+
+@api.exception_handler(OSError)
+@api.exception_handler(DatabaseError)
+def _full_disk(request: HttpRequest, error: Exception) -> HttpResponse:
+    if not disk_is_full(error):
+        raise error
+    return _refusal(507, DISK_FULL)

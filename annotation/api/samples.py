@@ -39,8 +39,13 @@ class SampleDetail(SampleOut):
     strata: list[Stratum]
     added_since: int = Field(description="Units that came after the draw, and are outside the frame.")
 
-    resolve_strata = staticmethod(strata_of)
-    resolve_added_since = staticmethod(units_added_since)
+    @staticmethod
+    def resolve_strata(sample: Sample) -> list[Stratum]:
+        return strata_of(sample)
+
+    @staticmethod
+    def resolve_added_since(sample: Sample) -> int:
+        return units_added_since(sample)
 
 
 class SampledUnit(Schema):

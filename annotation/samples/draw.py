@@ -15,7 +15,7 @@ from annotation.log import record
 from annotation.models import Member, Project, Round, Sample, SampleFrame, SampleUnit
 from annotation.samples.design import MAX_SAMPLE, Enlargement, SampleDesign
 from assay.errors import InputError
-from assay.sampling.allocation import allocate, check_sizes
+from assay.sampling.allocation import Allocation, allocate, check_sizes
 from assay.sampling.frame import Frame
 
 NO_VALUE = "(no value)"
@@ -80,7 +80,7 @@ def enlarge_sample(*, member: Member, sample: Sample, enlargement: Enlargement) 
     if sample.options["keep_training_apart"]:
         frame = frame.without(np.isin(ids, _reserved(sample.project, sample.for_training)) & ~drawn)
     counts = frame.counts()
-    allocation = "proportional" if sample.options.get("allocation") == "proportional" else "equal"
+    allocation: Allocation = "proportional" if sample.options.get("allocation") == "proportional" else "equal"
     sizes = allocate(counts, enlargement.size, allocation, frame.counts(np.flatnonzero(drawn)))
     larger = Sample(
         project=sample.project,

@@ -6,10 +6,11 @@ import pandas as pd
 import pyarrow.parquet
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
+from django.db.models import QuerySet
 
 from annotation.bulk import fetch_rows
 from annotation.imports.uploads import project_folder
-from annotation.models import Project
+from annotation.models import Unit
 from evaluation.models import Run
 
 # A variable may be called "unit", so the index has names that no column can have.
@@ -34,7 +35,8 @@ def read_predictions(run: Run, *, with_extras: bool = False) -> pd.DataFrame:
     return frame.set_index(_INDEX).rename_axis(["unit", "repetition"])
 
 
-def read_corpus_ids(project: Project) -> pd.Index:
-    return pd.Index(
-        [key for (key,) in fetch_rows(project.units.order_by("pk").values_list("key"))], dtype="str"
+def read_ids(units: QuerySet[Unit]) -> "pd.Index[str]":
+    ids: pd.Index[str] = pd.Index(
+        [key for (key,) in fetch_rows(units.order_by("pk").values_list("key"))], dtype="str"
     )
+    return ids

@@ -8,14 +8,14 @@ from annotation.imports.uploads import Upload
 from annotation.locks import lock_project
 from annotation.log import record
 from annotation.models import Member
-from assay.codebook import Variable, fold
+from assay.codebook import Codebook, Variable, fold
 from assay.errors import InputError
 from assay.scoring.match import among
 from assay.tables import labels
 from assay.tables.table import Table
 from assay_jobs.running import report_progress
 from evaluation.models import GoldSet, Run, Score
-from evaluation.runs.frames import read_corpus_ids, write_predictions
+from evaluation.runs.frames import read_ids, write_predictions
 from evaluation.runs.options import RunFile, Scoring
 from evaluation.scores.scoring import compute_score, save_score, score_stored_run
 
@@ -35,7 +35,7 @@ def store_and_score(
         raise InputError(
             "A mapping belongs to a score, and there is no frozen gold set to score against yet."
         )
-    elif not among(units := predictions.index.get_level_values(0), read_corpus_ids(run.project)).any():
+    elif not among(units := predictions.index.get_level_values(0), read_ids(run.project.units.all())).any():
         raise InputError(
             f"No id of the predictions, such as “{units[0]}”, is in the corpus. Check the id column."
         )
@@ -63,7 +63,9 @@ def _variables(run: Run, table: Table, layout: RunFile, gold_set: GoldSet | None
 
 def _read(run: Run, table: Table, layout: RunFile, variables: list[Variable]) -> pd.DataFrame:
     """The predictions beside the file's other columns. Notes on `run` what it found."""
-    found = labels.read_predictions(table, layout, variables)
+    # Filters apply when the run is scored, and a file need not have their variables.
+    codebook = Codebook(variables=[variable.model_copy(update={"filter": None}) for variable in variables])
+    found = labels.read_predictions(table, layout, codebook)
     run.variables = list(next(iter(found.repetitions.values())).columns)
     frames = {
         name: pd.concat([answers, found.extras[name].drop(columns=run.variables, errors="ignore")], axis=1)

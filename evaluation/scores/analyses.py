@@ -23,7 +23,7 @@ from assay.scoring.options import EPSILON
 from assay.scoring.shares import corpus_shares
 from evaluation.gold.frames import read_votes
 from evaluation.models import Analysis, GoldSet
-from evaluation.runs.frames import read_corpus_ids, read_predictions
+from evaluation.runs.frames import read_ids, read_predictions
 from evaluation.scores.leaderboard import ranked_views
 from evaluation.scores.questions import CodersQuestion, CriterionQuestion, GroupsQuestion, SharesQuestion
 from evaluation.scores.scoring import match
@@ -38,7 +38,10 @@ FORMAT = 1
 def matched(view: ScoreView, *, with_corpus: bool = False) -> MatchedRun:
     run = view.score.run
     return match(
-        view.score, read_predictions(run), view.part, read_corpus_ids(run.project) if with_corpus else None
+        view.score,
+        read_predictions(run),
+        view.part,
+        read_ids(run.project.units.all()) if with_corpus else None,
     )
 
 

@@ -15,7 +15,7 @@ from assay_jobs.running import report_progress
 from evaluation.gold.commitments import mark_scored
 from evaluation.gold.frames import read_gold_design, read_labels
 from evaluation.models import GoldSet, Run, Score
-from evaluation.runs.frames import read_corpus_ids, read_predictions
+from evaluation.runs.frames import read_ids, read_predictions
 from evaluation.runs.options import Scoring
 from evaluation.scores.finding import last_readings
 from evaluation.scores.view import Part, parts_of
@@ -37,13 +37,15 @@ def compute_score(
 ) -> Score:
     """An unsaved score, with figures for every part of the gold set."""
     report_progress(0.4, "Matching the predictions to the gold set")
-    ids = pd.Index(gold_set.units.values_list("unit__key", flat=True), dtype="str")
-    score = Score(run=run, gold_set=gold_set, seen=ids[among(ids, _seen(run))].tolist(), figure_data={})
+    ids = read_ids(run.project.units.filter(gold_units__gold_set=gold_set))
+    score = Score(run=run, gold_set=gold_set, seen=sorted(_seen(run).intersection(ids)), figure_data={})
     score.reading_data = {
         name: reading.model_dump(exclude_defaults=True) for name, reading in readings.items()
     }
     # The corpus is read only to tell unknown ids from known ones, which takes a second for a million units.
-    corpus = ids if among(predictions.index.get_level_values(0), ids).all() else read_corpus_ids(run.project)
+    corpus = (
+        ids if among(predictions.index.get_level_values(0), ids).all() else read_ids(run.project.units.all())
+    )
     for part in parts_of(gold_set):
         matched = match(score, predictions, part, corpus)
         report_progress(0.6 + 0.1 * len(score.figure_data), "Scoring")
@@ -99,10 +101,10 @@ def _with_blank_row(predictions: pd.DataFrame, unit: str) -> pd.DataFrame:
     )
 
 
-def _seen(run: Run) -> pd.Index:
+def _seen(run: Run) -> set[str]:
     seen = set(run.training_units)
     if run.saw_examples:
         # Its prompt may come from any version that existed then.
         for version in CodebookVersion.objects.filter(project=run.project, published_at__lte=run.uploaded_at):
             seen |= version.codebook.example_units
-    return pd.Index(list(seen), dtype="str")
+    return seen
