@@ -25,6 +25,7 @@ EVERY_TYPE = {
             "categories": [{"code": c} for c in ("state", "firm", "union")],
         },
         {"name": "tone", "type": "interval", "minimum": -3, "maximum": 3},
+        {"name": "stance", "type": "ordinal", "categories": [{"code": code} for code in range(-2, 3)]},
         {"name": "quotes", "type": "ratio"},
         {"name": "note", "type": "text"},
     ],
@@ -150,16 +151,23 @@ def test_search_sets_numbers_and_notes(server, page):
     assert_accessible(page)
     team.press("Enter 3 1 2 2 Enter 7 Enter")
     expect(page.get_by_text("Type a number from −3 to 3.")).to_be_visible()
-    team.press("Backspace - 1 , 5 Enter 0 Enter n")
+    team.press("Backspace - 1 , 5 Enter 1 g 0 Enter n")
     page.keyboard.type("fix 1")
     team.press("Enter")
     second = team.text()
     page.keyboard.type("t1")
-    team.press("Enter 0 x x Enter")
+    team.press("Enter 0 x a x Enter")
     expect(page.get_by_text("You have coded all your units")).to_be_visible()
     assert {text: own["answers"] for text, own in team.stored().items()} == {
-        first: {"topic": "cafe", "actors": ["state", "union"], "tone": -1.5, "quotes": 0, "note": "fix 1"},
-        second: {"topic": "t1", "actors": [], "tone": CANNOT_CODE, "quotes": CANNOT_CODE},
+        first: {
+            "topic": "cafe",
+            "actors": ["state", "union"],
+            "tone": -1.5,
+            "stance": "1",
+            "quotes": 0,
+            "note": "fix 1",
+        },
+        second: {"topic": "t1", "actors": [], "tone": CANNOT_CODE, "stance": "-2", "quotes": CANNOT_CODE},
     }
 
 
@@ -246,6 +254,25 @@ def test_nothing_is_lost_or_doubled_through_a_restart_a_lost_reply_and_a_new_log
         same = {"assignment": own["unit"]["assignment"], "answers": own["answers"]}
         saved = page.request.post(f"/api/v1/{team.round}work/codings/", data=same, headers=csrf)
         assert saved.json()["revision"] == 1
+
+
+def test_a_coder_is_told_when_the_round_closes_under_them(server, page):
+    team = Team(server, page, ONE, numbered(9))
+    team.open(design={"kind": "first_come", "coders_per_unit": 1})
+    seen = []
+    for _ in range(7):
+        seen.append(team.text())
+        team.press("1")
+    assert len(team.stored()) == 7
+    page.reload()
+    team.text()
+    for earlier in reversed(seen):
+        team.press("ArrowLeft")
+        expect(page.locator("#unit-text")).to_have_text(earlier)
+    team.post(team.round + "close/")
+    team.press("End 0")
+    expect(page.get_by_text("That answer is kept, but does not count")).to_be_visible()
+    expect(page.get_by_text("This round is closed")).to_be_visible()
 
 
 def test_a_long_right_to_left_article_on_a_phone(server, new_page):

@@ -5,6 +5,8 @@ import { prose } from "./instructions.js";
 
 export const CANNOT_CODE = "[cannot code]";
 const DIGITS = "1234567890";
+// The letters that no action of the coding screen has.
+const LETTERS = "asdghjkvbm";
 const NONE = { code: null, label: "None of these", instructions_html: "" };
 
 export const kbd = (key) => element("kbd", { "aria-hidden": "true" }, key);
@@ -55,16 +57,24 @@ class Choice {
   }
 }
 
+const isNumber = (text) => /^[+−-]?[\d.]+$/.test(text);
+
 function optionParts({ code, label }, key) {
-  const numbered = /^[+-]?[\d.]+$/.test(code) && code !== label && code !== key;
-  return [key && kbd(key), element("span", { dir: "auto" }, signed(label)), numbered && element("small", { dir: "ltr" }, signed(code))];
+  // A code beside another digit's key would invite the wrong key.
+  const numbered = isNumber(code) && code !== label && !isNumber(key ?? "");
+  return [key && kbd(key.toUpperCase()), element("span", { dir: "auto" }, signed(label)), numbered && element("small", { dir: "ltr" }, signed(code))];
+}
+
+/** No digit may ever give another number than itself, so a scale such as −3 to 3 gets letters. */
+function keysFor({ categories, many }) {
+  const byCode = !many && categories.every(({ code }) => /^\d$/.test(code));
+  const digits = categories.map((category, n) => (byCode ? category.code : category === NONE ? "0" : DIGITS[n]));
+  return categories.some(({ label }, n) => isNumber(label) && label !== digits[n]) ? [...LETTERS] : digits;
 }
 
 function keyed(choice) {
   const { categories, many } = choice;
-  // Where the codes are digits, a coder expects the key 0 to give the code 0.
-  const byCode = !many && categories.every(({ code }) => /^\d$/.test(code));
-  const keys = categories.map((category, n) => (byCode ? category.code : category === NONE ? "0" : DIGITS[n]));
+  const keys = keysFor(choice);
   const buttons = categories.map((category, n) =>
     element(
       "button",
@@ -83,7 +93,8 @@ function keyed(choice) {
     },
     mark: (right) => buttons.forEach((button, n) => button.classList.toggle("right", choice.holds(right, categories[n]))),
     key(event) {
-      const category = categories[keys.indexOf(keyOf(event))];
+      // Some keyboards need Shift for digits. With a letter it means an action.
+      const category = event.shiftKey && !isNumber(keyOf(event)) ? null : categories[keys.indexOf(keyOf(event))];
       if (category && !event.repeat) choice.pick(category);
       return Boolean(category);
     },

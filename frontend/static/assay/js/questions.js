@@ -50,6 +50,7 @@ export class Questions {
       if (judged && feedback.matches[name]) this.#remark(item, "✓ Matches the researcher", "good");
       else if (right !== undefined) this.#remark(item, `${judged ? "✗ " : ""}The researcher: ${describe(item.variable, right)}`, judged ? "bad" : "");
       else this.#remark(item, "");
+      item.box.classList.toggle("missed", Boolean(judged && !feedback.matches[name]));
       item.explained = right !== undefined && right !== "[not applicable]";
     }
     this.#paint();

@@ -37,7 +37,7 @@ export class Desk {
     if (work) {
       Object.assign(this, { work, done: work.done, error: null });
       this.#take(work);
-      if (!this.entry) this.toFront();
+      if (!this.#isBusy) this.toFront();
     }
     if (!work || ["gated", "awaiting_answers", "held_by_others"].includes(work.state)) {
       this.poll = setTimeout(() => this.#ask(), work ? POLL_MS.waiting : POLL_MS.failed);
@@ -60,7 +60,12 @@ export class Desk {
     }
     if (answer.late) this.front = this.front && this.ahead.includes(this.front.unit) ? this.front : null;
     if (!this.outbox.items.length && (!this.work || !this.ahead.length)) this.#ask();
-    else if (this.work && (!this.entry || (answer.late && !this.front && !this.entry.answered))) this.toFront();
+    else if (this.work && !this.#isBusy) this.toFront();
+  }
+
+  /** Whether the coder has a unit before them that should stay there. */
+  get #isBusy() {
+    return this.entry && (this.entry.answered || this.entry === this.front);
   }
 
   /** Whether the coder is between units only because the server has yet to answer. */
@@ -69,12 +74,19 @@ export class Desk {
   }
 
   toFront() {
+    Object.assign(this, { past: this.recent ?? this.past, recent: null });
     const [unit] = this.ahead;
     if (!this.front && unit) {
       const draft = recall(this.draftKey);
       this.front = { answers: {}, comment: "", flagged: false, ...(draft?.assignment === unit.assignment && draft), unit };
     }
     this.show(this.front);
+  }
+
+  /** Go to an earlier entry from the list. The way back from there starts anew. */
+  jump(entry) {
+    if (!this.past.includes(entry)) Object.assign(this, { recent: this.recent ?? this.past, past: [entry] });
+    this.show(entry);
   }
 
   show(entry) {
@@ -114,7 +126,6 @@ export class Desk {
   /** Returns whether there was a unit to go back to. */
   async back() {
     const from = this.entry;
-    if (from?.answered && !this.past.includes(from)) this.past = [from];
     const place = this.past.indexOf(from) + 1;
     if (place === this.past.length) {
       const older = await this.earlier(this.past.at(-1));
@@ -128,14 +139,14 @@ export class Desk {
   /** The entries before one, from the server. Those that this tab knows better stand in for its copies. */
   async earlier(before, flagged = false) {
     const query = `?flagged=${flagged}${before ? `&before=${before.unit.assignment}` : ""}`;
-    const known = (id) => this.past.find(({ unit }) => unit.assignment === id);
+    const known = (id) => [...this.past, ...(this.recent ?? [])].find(({ unit }) => unit.assignment === id);
     return (await this.#call("GET", `codings/${query}`)).map((entry) => known(entry.unit.assignment) ?? { ...entry, answered: true });
   }
 
   async handIn() {
     await this.#call("POST", "hand-in/");
     keep(this.draftKey, null);
-    Object.assign(this, { front: null, entry: null, past: [] });
+    Object.assign(this, { front: null, entry: null, past: [], recent: null });
     await this.#ask();
   }
 }

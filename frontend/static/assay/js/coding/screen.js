@@ -53,7 +53,7 @@ function render() {
   $("flag").ariaPressed = typed.flagged;
   $("revisit").hidden = !entry.answered || locked;
   $("awaiting").hidden = !locked || !desk.outbox.holds(entry.unit.assignment);
-  $("save-label").textContent = locked ? "Next unit" : "Save and next";
+  $("save-label").textContent = locked ? "Next" : "Save";
   asShown = JSON.stringify({ ...given(), comment: entry.comment, flagged: entry.flagged });
   if (!moved) return $("feedback").scrollIntoView({ block: "nearest" });
   stopwatch.restart(entry.seconds);
@@ -111,7 +111,7 @@ function resize(step) {
 
 async function listPast(before) {
   const entries = await desk.earlier(before, $("only-flagged").checked);
-  const rows = entries.map((entry) => pastRow(form, entry, () => ($("history").close(), desk.show(entry))));
+  const rows = entries.map((entry) => pastRow(form, entry, () => ($("history").close(), desk.jump(entry))));
   if (!before) $("past").replaceChildren(rows.length ? "" : element("p", { class: "muted" }, "Nothing here yet."));
   $("past").append(...rows);
   $("more").hidden = entries.length < settings.prefetch;
@@ -149,6 +149,7 @@ const actions = {
     desk.start();
   },
   "hand-in"() {
+    $("history").close();
     if (!leave()) return;
     if (desk.outbox.items.length) return say("Hand in once all your answers are saved.");
     const rest = desk.work?.state === "done" ? "" : " The units that you have not coded go to others.";
@@ -177,8 +178,16 @@ function keyInHistory(event, key) {
   const step = { ArrowDown: "nextElementSibling", ArrowUp: "previousElementSibling" }[key];
   if (step) document.activeElement[step]?.focus();
   else if (key === "f") $("only-flagged").click();
+  else if (key === "h" && event.shiftKey) run(actions["hand-in"]);
   else return;
   event.preventDefault();
+}
+
+/** A number's field has no use for letters, and an empty search none for the arrows. */
+function isTyping(field, key) {
+  if (!field.matches("input")) return field.matches("textarea");
+  if (key.length > 1) return field.value !== "";
+  return field.matches("[data-words]") || !/[a-z]/.test(key);
 }
 
 document.addEventListener("keydown", (event) => {
@@ -194,9 +203,11 @@ document.addEventListener("keydown", (event) => {
     return questions.firstProblem() ? questions.useKeyboard() : actions.save();
   }
   if (desk.entry && questions.handleKey(event)) return;
-  if (target.matches("[data-words]") || (target.matches("input") && !/^[a-z]$/.test(key) && (target.value || key.length === 1))) return;
+  if (isTyping(target, key)) return;
   if (target.matches("button, a") && (key === "Enter" || key === " ")) return;
-  if (key === " " && desk.entry) $("reading").scrollBy({ top: $("reading").clientHeight * (shiftKey ? -0.8 : 0.8) });
+  const pages = { " ": shiftKey ? -1 : 1, PageDown: 1, PageUp: -1 }[key];
+  const area = target === $("guide-text") ? target : $("reading");
+  if (pages) area.scrollBy({ top: pages * 0.8 * area.clientHeight });
   else {
     const name = shiftKey && /^[a-z]$/.test(key) ? `shift+${key}` : key;
     const button = [...document.querySelectorAll("[data-key]")].find((found) => found.dataset.key.split(" ").includes(name) && !found.closest("[hidden]"));
