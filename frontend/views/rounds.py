@@ -29,7 +29,7 @@ def new_round(request: HttpRequest, member: Member) -> HttpResponse:
         request,
         member,
         "rounds/new.html",
-        usual_size=project.units[:50].count(),
+        usual_size=project.units.all()[:50].count(),
         versions=project.codebook_versions.order_by("-number").defer("content"),
         samples=project.samples.order_by("-pk"),
         people=people,

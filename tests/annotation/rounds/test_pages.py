@@ -1,0 +1,47 @@
+from django.db.models import F
+
+from annotation.models import Round
+from tests.coding import YES, Desk, open_round
+
+
+def test_each_kind_of_round_has_its_page_and_its_line_in_the_list(study, signed_in):
+    imported = study.add_round([(study.add_units(1)[0], study.coders[0], YES)])
+    wordings = {
+        imported: "Coded elsewhere",
+        open_round(study, design={"kind": "rotation", "coders_per_unit": 2}): "in rotation",
+        open_round(study, design={"kind": "shared", "shared_units": 2}): "2 units for everyone",
+        open_round(study, design={"kind": "first_come", "coders_per_unit": 2}): "first come",
+        open_round(study, purpose="retest", retest_of=imported.pk): "their own units again",
+    }
+    browser = signed_in(study.owner)
+    listed = browser.get(study.page("rounds/")).text
+    for round_, wording in wordings.items():
+        assert wording in listed
+        assert wording in browser.get(study.page(f"rounds/{round_.pk}/")).text
+
+
+def test_comments_stay_text_and_a_flag_can_be_taken_back(study, signed_in):
+    round_ = open_round(study)
+    desk = Desk(round_, study.coders[0])
+    desk.code(limit=1, comment="<b>odd</b>")
+    [flagged] = desk.code(limit=1, flagged=True)
+    browser, url = signed_in(study.owner), study.page(f"rounds/{round_.pk}/")
+    assert "&lt;b&gt;odd" in browser.get(url).text
+    assert "Flagged" in browser.get(url).text
+    desk.save(flagged)
+    assert "Flagged" not in browser.get(url).text
+
+
+def test_a_coders_home_leads_to_the_next_step(study, signed_in):
+    def home():
+        return signed_in(study.coders[0]).get(study.page()).text
+
+    assert "Nothing to code yet" in home()
+    desk = Desk(open_round(study, 2), study.coders[0])
+    assert "Start coding" in home()
+    desk.code()
+    assert "Review and hand in" in home()
+    desk.hand_in()
+    assert "Handed in" in home()
+    Round.objects.update(closed_at=F("created_at"), feedback_released_at=F("created_at"))
+    assert "See feedback" in home()
