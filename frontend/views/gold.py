@@ -13,6 +13,7 @@ from evaluation.gold.options import CodeMapping, Rule
 from evaluation.gold.pooling import Change, changes, newest_version, rounds_with_votes
 from frontend.pages import paginate, project_page, show
 
+SHORT_LIST = 30
 RULE_TITLES = {
     "majority": "Majority: more than half",
     "plurality": "Plurality: the most votes",
@@ -49,6 +50,8 @@ def _mapping_choices(change: Change) -> dict[str, list[tuple[str, str, bool]]]:
     """For each old category: the value, the title and whether it is preselected, of each new one."""
     if not (change.old and change.can_map):
         return {}
+    # In a long list, a code that still exists is offered only itself: 200 lists of 200 would take megabytes.
+    kept = {new.code: new for new in change.new.categories} if len(change.new.categories) > SHORT_LIST else {}
     return {
         f"{title} ({old})" if title != old else old: [
             (
@@ -58,7 +61,7 @@ def _mapping_choices(change: Change) -> dict[str, list[tuple[str, str, bool]]]:
                 new.title,
                 new.code == old,
             )
-            for new in change.new.categories
+            for new in ([kept[old]] if old in kept else change.new.categories)
         ]
         for old, title in change.old.titles.items()
     }
