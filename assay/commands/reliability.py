@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 import typer
 from pydantic import ValidationError
 
+from assay.codebook import Codebook
 from assay.commands.reliability_tables import print_reliability
 from assay.commands.shared import InputFile, JsonOption, VariablesOption, parse_level, parse_variables, show
 from assay.errors import InputError
@@ -29,6 +30,15 @@ def reliability(
     coder: Annotated[str | None, _option("COL", LAYOUT, "The coder's name.")] = None,
     variable: VariablesOption = None,
     categories: Annotated[str | None, _option("A,B,C", LAYOUT, "The codes, in order.")] = None,
+    codebook: Annotated[
+        Path | None,
+        typer.Option(
+            exists=True,
+            dir_okay=False,
+            rich_help_panel=LAYOUT,
+            help="A YAML or JSON codebook in place of --variable, for filters and multi-label variables.",
+        ),
+    ] = None,
     layout: Annotated[
         Layout,
         typer.Option(
@@ -82,12 +92,9 @@ def reliability(
     """Krippendorff's alpha and other coefficients, with intervals, a verdict and where coders disagree."""
     if not 0 < threshold < 1:
         raise InputError("--threshold must be between 0 and 1, such as 0.7.")
-    codes = categories.split(",") if categories else []
-    hints = {
-        name: VariableHint.parse(f"{name}:{own}", codes) for name, own in _levels(layout, variable, level)
-    }
-    if len({hint.name.casefold() for hint in hints.values()}) < len(hints):
-        raise InputError("--variable names one column twice.")
+    if codebook and (variable or level or categories):
+        raise InputError("--codebook takes the place of --variable, --level and --categories.")
+    hints = {} if codebook else _hints(_levels(layout, variable, level), categories)
     if retest_column and (layout != "long" or round_column or len(retest_column) != len(hints)):
         raise InputError("Give one --retest-column for each --variable of a long file, and no --round.")
     try:
@@ -111,14 +118,28 @@ def reliability(
     from assay.reliability.study import file_reliability
 
     paths = [file, retest] if retest else [file]
-    rounds = read_rounds(
-        paths, options, columns, list(hints.values()), probability=probability, cluster=cluster
-    )
+    wanted = _read_codebook(codebook) if codebook else list(hints.values())
+    rounds = read_rounds(paths, options, columns, wanted, probability=probability, cluster=cluster)
     rounds = rounds.renamed({hint.name: typed for typed, hint in hints.items()})
     result = file_reliability(
         rounds, threshold=threshold, seed=seed, reference=reference, recheck=second_opinion
     )
     show(result, as_json=as_json, readable=lambda: print_reliability(result))
+
+
+def _read_codebook(path: Path) -> Codebook:
+    from assay.codebook.files import read_codebook
+
+    return read_codebook(path.read_bytes())
+
+
+def _hints(levels: list[tuple[str, str]], categories: str | None) -> dict[str, VariableHint]:
+    """By the name as it was typed."""
+    codes = categories.split(",") if categories else []
+    hints = {name: VariableHint.parse(f"{name}:{level}", codes) for name, level in levels}
+    if len({hint.name.casefold() for hint in hints.values()}) < len(hints):
+        raise InputError("--variable names one column twice.")
+    return hints
 
 
 def _levels(layout: Layout, variables: list[str] | None, level: str | None) -> list[tuple[str, str]]:

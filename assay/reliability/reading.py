@@ -8,7 +8,7 @@ from typing import Self
 
 import pandas as pd
 
-from assay.codebook import Category, Variable
+from assay.codebook import Category, Codebook, Variable
 from assay.codebook.matching import InvalidValueError, parse_number
 from assay.errors import InputError
 from assay.tables import CodingsLayout, ReadOptions, VariableHint
@@ -36,7 +36,9 @@ class Rounds:
         return replace(
             self,
             frames={round_: frame.rename(columns=names) for round_, frame in self.frames.items()},
-            variables=[each.model_copy(update={"name": names[each.name]}) for each in self.variables],
+            variables=[
+                each.model_copy(update={"name": names.get(each.name, each.name)}) for each in self.variables
+            ],
         )
 
 
@@ -44,7 +46,7 @@ def read_rounds(
     paths: Sequence[Path],
     options: ReadOptions,
     layout: CodingsLayout,
-    hints: Sequence[VariableHint],
+    wanted: Codebook | Sequence[VariableHint],
     *,
     probability: str | None = None,
     cluster: str | None = None,
@@ -54,8 +56,9 @@ def read_rounds(
         raise InputError("A transposed file has no place for a unit's probability or cluster.")
     tables = [_open(path, options, layout) for path in paths]
     layout = layout.model_copy(update={"ignore": [*layout.ignore, *filter(None, [probability, cluster])]})
-    variables: Variables = hints
-    if len(tables) > 1:
+    variables: Variables = wanted
+    hints = [] if isinstance(wanted, Codebook) else wanted
+    if hints and len(tables) > 1:
         # A category may occur in only one of the files.
         variables = read_codings(tables, layout.model_copy(update={"repeats": "correction"}), hints).variables
     files = [_read(table, layout, variables) for table in tables]
@@ -72,7 +75,7 @@ def read_rounds(
     layouts = [file.layout for file in files]
     return Rounds(
         _same_coder_spelling(frames),
-        found,
+        [variable for variable in found if variable.is_scored],
         1 / _per_unit(tables, layouts, probability, numeric=True) if probability else None,
         _per_unit(tables, layouts, cluster, numeric=False) if cluster else None,
         list(dict.fromkeys(notes)),

@@ -108,6 +108,18 @@ def test_weights_and_clusters(figures):
     assert (found["weighted"], found["clustered"], found["variables"]["value"]["coders"]) == (True, True, 2)
 
 
+def test_a_codebook_brings_filters_and_labels(figures, tmp_path):
+    gate = {"name": "relevant", "type": "binary", "categories": [{"code": "no"}, {"code": "yes"}]}
+    topics = {"name": "topics", "type": "multilabel", "categories": [{"code": "x"}, {"code": "y"}]}
+    topics["filter"] = {"variable": "relevant", "codes": ["yes"]}
+    (tmp_path / "codebook.json").write_text(json.dumps({"variables": [gate, topics]}))
+    text = "id,coder,relevant,topics\n1,a,yes,x|y\n1,b,yes,y|x\n2,a,yes,x\n2,b,yes,x\n3,a,no,\n3,b,yes,y\n"
+    found = figures(text, *LONG[:4], "--codebook", str(tmp_path / "codebook.json"))["variables"]
+    assert (found["topics"]["level"], found["topics"]["alpha"]["value"]) == ("masi", 1)
+    assert found["topics"]["left_out"]["not_applicable"] == 1
+    assert found["topics"]["filter_alpha"] == found["relevant"]["alpha"]
+
+
 def test_the_readable_output(run):
     printed = run(THREE, *LONG, "--second-opinion", second=THREE).stdout
     for part in (
