@@ -15,6 +15,7 @@ const published = new Map(Object.entries(start.published));
 let revision = start.revision;
 let opened = draft.variables.length === 1 ? draft.variables[0] : null;
 let stored = null;
+let form = null;
 let saves = Promise.resolve();
 let timer;
 
@@ -25,10 +26,17 @@ function showState(text, tone, problem) {
   if (problem !== undefined) Object.assign(byId("problem"), { textContent: problem ?? "", hidden: !problem });
 }
 
-function showPreview(form) {
+function showPreview() {
+  if (!form) return;
+  // Answer the filters above the variable that is being edited, so that it shows.
+  const named = (name) => form.variables.find((variable) => variable.name === name);
+  const answers = {};
+  for (let filter = named(opened?.name)?.filter; filter; filter = named(filter.variable).filter) {
+    answers[filter.variable] = named(filter.variable).type === "multilabel" ? filter.codes : filter.codes[0];
+  }
   const place = element("div");
   byId("preview").replaceChildren(place);
-  new Questions(place, form, {}).show();
+  new Questions(place, form, {}).show(answers);
 }
 
 async function send() {
@@ -38,7 +46,8 @@ async function send() {
       const review = await call("PUT", byId("outline").dataset.url, { content: draft, revision });
       [stored, revision] = [sent, review.revision];
       showState("Saving", "", review.problem);
-      if (review.form) showPreview(review.form);
+      form = review.form ?? form;
+      showPreview();
     }
     if (isSaved()) showState("Draft saved", "good");
   } catch (error) {
@@ -67,7 +76,10 @@ const outline = section({ class: "stack" }, (node) => {
       variableCard(draft.variables, index, {
         published: draft.variables.findIndex(({ name }) => name === variable.name) === index ? published.get(variable.name) : undefined,
         open: variable === opened,
-        onopen: () => (opened = variable),
+        onopen: () => {
+          opened = variable;
+          showPreview();
+        },
         redraw: node.redraw,
       }),
     ),
