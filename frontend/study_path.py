@@ -31,7 +31,7 @@ class Step:
 
 def study_path(member: Member) -> list[Step]:
     project = member.project
-    rounds = list(project.rounds.order_by("pk"))
+    rounds = list(project.rounds.select_related("sample").order_by("pk"))
     return [
         _texts(project),
         _codebook(project),
@@ -99,7 +99,9 @@ def _rounds(project: Project, rounds: list[Round]) -> Step:
 def _reliability(member: Member, rounds: list[Round]) -> Step:
     url = _url("reliability", member.project)
     blind = set(blind_rounds(member))
-    for round_ in reversed([r for r in rounds if r not in blind and r.purpose != "retest"][-3:]):
+    # The largest of the recent rounds says most.
+    recent = [round_ for round_ in rounds if round_ not in blind and round_.purpose != "retest"][-3:]
+    for round_ in sorted(reversed(recent), key=lambda round_: -round_.sample.size):
         figures = stored_reliability(round_)
         if figures and any(variable.alpha.value is not None for variable in figures.variables.values()):
             ready = sum(variable.verdict == "ready" for variable in figures.variables.values())

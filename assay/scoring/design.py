@@ -81,7 +81,8 @@ class Design:
                 weights = 1 / chances / np.mean(1 / chances)
         if "stratum" in frame:
             strata = pd.factorize(frame["stratum"], use_na_sentinel=False)[0]
-        if "cluster" in frame:
+        # Clusters of one unit each are no clusters.
+        if "cluster" in frame and frame["cluster"].dropna().duplicated().any():
             named = pd.factorize(frame["cluster"])[0]
             clusters = number_patterns([np.where(named < 0, -1 - np.arange(len(units)), named)])
             if (strata[first_of_each(clusters)][clusters] != strata).any():

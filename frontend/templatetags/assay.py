@@ -1,6 +1,7 @@
 """Filters and tags that every template has."""
 
 import json
+from collections import Counter
 from collections.abc import Mapping
 from typing import Any
 
@@ -34,6 +35,11 @@ def titled(code: object, titles: Mapping[object, str]) -> str:
     if isinstance(code, list):
         return ", ".join(titled(each, titles) for each in code) or "none"
     return titles.get(code, f"{code:g}" if isinstance(code, float) else str(code))
+
+
+@register.filter
+def tally(answers: list[object], titles: Mapping[object, str]) -> list[tuple[str, int]]:
+    return Counter(titled(answer, titles) for answer in answers).most_common()
 
 
 @register.filter
