@@ -207,6 +207,12 @@ def test_a_training_round_from_the_form_to_the_pass(server, new_page):
     expect(page.get_by_text("Passed", exact=True)).to_be_visible()
     assert_accessible(page)
 
+    page.goto(f"/{researcher.url}rounds/new/")
+    page.locator("#source").select_option(label="Training round 1 (2)")
+    page.get_by_label("Rotation").check()
+    page.get_by_role("button", name="Open round").click()
+    expect(page.get_by_role("alert")).to_contain_text("need at least 2 coders, not 1")
+
 
 def test_nothing_is_lost_or_doubled_through_a_restart_a_lost_reply_and_a_new_login(server, page):
     team = Team(server, page, ONE, numbered(8))
