@@ -4,6 +4,7 @@ from django.apps import apps
 from django.db import connection, models
 
 from annotation.bulk import CHUNK_ROWS
+from annotation.imports.pacing import give_way
 from annotation.models import (
     Assignment,
     CodebookVersion,
@@ -47,5 +48,8 @@ def _delete_in_chunks(rows: models.QuerySet[models.Model]) -> None:
     """The ORM would load every row, and delete them all in one transaction."""
     chunk, params = rows.values("pk")[:CHUNK_ROWS].query.sql_with_params()
     with connection.cursor() as cursor:
-        while cursor.rowcount:
+        while True:
             cursor.execute(f"DELETE FROM {rows.model._meta.db_table} WHERE id IN ({chunk})", params)
+            if cursor.rowcount < CHUNK_ROWS:
+                return
+            give_way()

@@ -10,6 +10,7 @@ from pydantic_core import from_json
 from annotation.bulk import fetch_rows, insert_rows
 from annotation.exports.columns import DETAILS
 from annotation.imports.options import CodingsOptions
+from annotation.imports.pacing import paced
 from annotation.imports.planning import TURN, PlannedRound
 from annotation.models import Assignment, CodebookVersion, Coding, Import, Project, Round, RoundCoder, Sample
 
@@ -81,7 +82,7 @@ def _store_codings(round_: Round, codings: pd.DataFrame) -> None:
     insert_rows(
         Assignment,
         ["kind", "unit_id", "coder_id", "position"],
-        _rows(turns, [*TURN, "position"]),
+        paced(_rows(turns, [*TURN, "position"])),
         round=round_,
         state=Assignment.State.DONE,
     )
@@ -95,7 +96,7 @@ def _store_codings(round_: Round, codings: pd.DataFrame) -> None:
         "answers",
         *(name for name in DETAILS if name in codings and name != "position"),
     ]
-    insert_rows(Coding, columns, _rows(codings, columns))
+    insert_rows(Coding, columns, paced(_rows(codings, columns)))
 
 
 def _rows(frame: pd.DataFrame, columns: list[str]) -> Iterator[tuple[Any, ...]]:

@@ -5,6 +5,7 @@ from django.db import connection, transaction
 from annotation.bulk import CHUNK_ROWS
 from annotation.imports.kinds import Report, importer_for
 from annotation.imports.leftovers import clear_leftovers
+from annotation.imports.pacing import give_way
 from annotation.log import record
 from annotation.models import Import, Member, UnitChange
 from assay.validation import validate
@@ -67,3 +68,4 @@ def _apply_unit_changes(project_id: int) -> None:
                     [source, chunk[0], chunk[-1]],
                 )
                 waiting.filter(pk__lte=chunk[-1]).delete()
+            give_way()

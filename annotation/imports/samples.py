@@ -7,6 +7,7 @@ from django.db.models import Count, Max
 from pydantic import Field, model_validator
 
 from annotation.bulk import fetch_rows, insert_rows
+from annotation.imports.pacing import paced
 from annotation.models import Import, Project, Sample, SampleUnit, Unit
 from assay.errors import InputError
 from assay.inputs import Input
@@ -62,5 +63,5 @@ def make_sample(source: Import, name: str, units: Sequence[int], *, drawn_at_ran
         frame_last_unit=frame["last"],
     )
     probability = len(units) / frame["size"] if drawn_at_random else None
-    insert_rows(SampleUnit, ["unit_id"], ((unit,) for unit in units), sample=sample, probability=probability)
+    insert_rows(SampleUnit, ["unit_id"], paced(zip(units)), sample=sample, probability=probability)
     return sample

@@ -1,6 +1,9 @@
 """Importing texts and their metadata."""
 
+from dataclasses import replace
 from functools import partial
+
+import pandas as pd
 
 from annotation.imports.corpus import CorpusWriter
 from annotation.imports.options import UnitsOptions
@@ -11,7 +14,7 @@ from annotation.models import Import, Project
 from assay.errors import InputError
 from assay.formatting import counted
 from assay.tables.table import Table
-from assay.tables.units import Units, read_units
+from assay.tables.units import UnitChunk, Units, read_units
 from assay_jobs.running import report_progress
 
 
@@ -24,7 +27,7 @@ def import_units(project: Project, table: Table, options: UnitsOptions, source: 
     characters = 0
     for units in files:
         writer.start_file()
-        for chunk in units:
+        for chunk in map(_trimmed, units):
             is_empty = profile.add(chunk, units.table.name).tolist()
             texts = [None if empty else text for empty, text in zip(is_empty, chunk.texts, strict=True)]
             metadata = {str(column): cells.tolist() for column, cells in chunk.metadata.items()}
@@ -49,6 +52,12 @@ def import_units(project: Project, table: Table, options: UnitsOptions, source: 
         lengths=profile.lengths(),
         groupings=profile.groupings(),
     )
+
+
+def _trimmed(chunk: UnitChunk) -> UnitChunk:
+    """A stray space in a metadata value would make a stratum or cluster of its own."""
+    cells = {column: values.str.strip() for column, values in chunk.metadata.items()}
+    return replace(chunk, metadata=pd.DataFrame(cells, chunk.metadata.index))
 
 
 def _refusal(units: Units, rows: list[int], place: int, cause: str) -> InputError:

@@ -6,7 +6,7 @@ from annotation.models import Event, Import, Unit, UnitChange
 from assay_jobs.models import Job
 from assay_jobs.running import run_jobs
 
-TEXTS = "id,text,outlet\n1,One two three,A\n2,Four,A\n3,Five six,B\n4,Seven eight nine ten,B\n"
+TEXTS = "id,text,outlet\n1,One two three,A\n2,Four,A\n3,Five six, B \n4,Seven eight nine ten,B\n"
 
 
 class KilledError(BaseException):
