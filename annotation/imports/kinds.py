@@ -70,7 +70,8 @@ def register(importer: Importer[Any]) -> None:
 @cache
 def importers() -> dict[str, Importer[Any]]:
     autodiscover_modules("importers")
-    return _importers
+    # By app, since whichever module is imported first registers first.
+    return dict(sorted(_importers.items(), key=lambda item: type(item[1]).__module__))
 
 
 def importer_for(kind: str) -> Importer[Any]:

@@ -80,7 +80,11 @@ def _choices(member: Member, preview: Preview) -> dict[str, Any]:
         "levels": get_args(Level),
         "drafted": [] if versions else _drafted(options, report),
         "mapping": [
-            (column, answers.get(column), [row[place] for row in preview.rows.values() if row[place].strip()])
+            (
+                column,
+                answers.get(column),
+                list({row[place]: None for row in preview.rows.values() if row[place].strip()}),
+            )
             for place, column in enumerate(preview.columns)
             if column in answers or column not in roles
         ],

@@ -3,20 +3,17 @@
 import pandas as pd
 import pytest
 
-from annotation.codings.frames import read_codings
-from annotation.models import Round, Unit
-from assay.reliability.comparison import intra_coder
-from assay.reliability.summary import reliability
+from annotation.models import Unit
 
 
 def imported(send, path, **options):
-    report = send.report("codings", path.read_bytes(), filename=path.name, **options)
-    return [Round.objects.get(pk=made["id"]) for made in report["rounds"]]
+    """The reliability of each round, as the API gives it."""
+    rounds = send.report("codings", path.read_bytes(), filename=path.name, **options)["rounds"]
+    return [send.client.get(send.study.api(f"rounds/{made['id']}/reliability/")).json() for made in rounds]
 
 
-def alphas(round_, kind="regular"):
-    found = reliability(read_codings(round_, kind), round_.codebook_version.codebook.variables)
-    return {name: figures.alpha.value for name, figures in found.variables.items()}
+def alphas(round_):
+    return {name: figures["alpha"]["value"] for name, figures in round_["variables"].items()}
 
 
 FBPOSTS = {"type": 1, "n_pictures": 0.879728, "pop_elite": 0.339101, "pop_people": 0.287003}
@@ -28,7 +25,7 @@ FBPOSTS = {"type": 1, "n_pictures": 0.879728, "pop_elite": 0.339101, "pop_people
         ("ecosent/crowdcodings.csv", {}, {"value": 0.533458}),
         ("ecosent/crowdcodings.csv", {"variables": "value:ordinal"}, {"value": 0.675314}),
         ("ecosent/manual_coding.csv", {"variables": "value:ordinal"}, {"value": 0.813718}),
-        ("ecosent/icr_data.csv", {"variables": "Economisch"}, {"Economisch": 0.642391}),
+        ("ecosent/icr_data.csv", {}, {"Economisch": 0.642391}),
         ("fbposts/fbposts.csv", {}, FBPOSTS | {"pop_othering": 0.565656}),
         ("recal/hayes-krippendorff-2007.csv", {"variables": "value:ratio"}, {"value": 0.662123}),
         ("recal/krippendorff-2018-p290.csv", {"variables": "value:interval"}, {"value": 0.849107}),
@@ -40,7 +37,7 @@ FBPOSTS = {"type": 1, "n_pictures": 0.879728, "pop_elite": 0.339101, "pop_people
 )
 def test_alpha_of_an_imported_round(send, reference_data, name, options, expected):
     (round_,) = imported(send, reference_data / name, **options)
-    assert alphas(round_) == pytest.approx(expected, abs=1e-6)
+    assert {name: alphas(round_)[name] for name in expected} == pytest.approx(expected, abs=1e-6)
 
 
 @pytest.mark.parametrize("number", [*range(201, 211), *range(301, 311)])
@@ -58,12 +55,11 @@ def test_two_columns_as_a_round_and_its_retest(send, reference_data):
         answers=[{"column": f"label{n}", "variable": "label", "round": f"Round {n}"} for n in (1, 2)],
         later_rounds="retest",
     )
-    assert (alphas(first)["label"], alphas(second, "retest")["label"]) == pytest.approx(
-        (0.289284, 0.277051), abs=1e-6
+    assert (alphas(first)["label"], alphas(second)["label"]) == pytest.approx((0.289284, 0.277051), abs=1e-6)
+    pooled = second["intra"]["variables"]["label"]["pooled"]
+    assert (pooled["agreement"]["value"], pooled["alpha"]["value"]) == pytest.approx(
+        (0.793301, 0.5867), abs=1e-6
     )
-    variables = first.codebook_version.codebook.variables
-    stability = intra_coder(read_codings(first), read_codings(second, "retest"), variables)
-    assert stability.variables["label"].pooled.alpha.value == pytest.approx(0.5867, abs=1e-6)
 
 
 def test_texts_and_more_metadata_for_them(send, reference_data):

@@ -50,7 +50,8 @@ def test_the_report_has_empty_texts_duplicates_rounded_ids_and_lengths_by_group(
     assert report["duplicates"] == {"count": 1, "examples": ["row 7 repeats row 3"]}
     assert "rounded" in report["notes"][0]
     assert report["lengths"] == {"texts": 5, "mean_words": 2.2, "fewest_words": 1, "most_words": 4}
-    groups = {group.pop("value"): list(group.values()) for group in report["groupings"][0]["groups"]}
+    figures = ("texts", "mean_words", "fewest_words", "most_words")
+    groups = {group["value"]: list(map(group.get, figures)) for group in report["groupings"][0]["groups"]}
     assert groups == {"A": [2, 2, 1, 3], "B": [3, pytest.approx(7 / 3), 1, 4]}
 
 
