@@ -24,7 +24,9 @@ def hold_places(part: RoundCoder) -> bool:
     if wanted <= 0:
         return True
     pool = turns.filter(coder=None, state=State.WAITING, position__gte=part.pool_position)
-    while wanted and (place := _not_theirs(pool, part).order_by("position").first()):
+    # Without the coder in the order, PostgreSQL sorts the whole pool and does not follow the index.
+    pool = pool.order_by("coder_id", "position")
+    while wanted and (place := _not_theirs(pool, part).first()):
         part.pool_position = place.position
         pool = pool.filter(position__gt=place.position)
         _take(part, place)

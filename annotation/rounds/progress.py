@@ -126,7 +126,7 @@ def own_rounds(member: Member) -> list[OwnRound]:
     """Those with work to do come first."""
     parts = member.round_parts.filter(round__in=Round.objects.all()).select_related("round__gate")
     rounds = []
-    for part in parts.order_by("round_id"):
+    for part in parts.exclude(is_reference=True, round__closed_at__isnull=False).order_by("round_id"):
         round_, tally = part.round, own_tally(part)
         gate = round_.gate if round_.is_open and not is_through_gate(part) else None
         rounds.append(
