@@ -87,7 +87,7 @@ def _intra(snapshot: Snapshot, variables: Sequence[Variable]) -> Comparisons | N
         return None
     comparable = [variable for variable in variables if variable in snapshot.retested]
     design = snapshot.of_first_codings.design
-    return intra_coder(*snapshot.retest, comparable, **design) if comparable else None
+    return snapshot.compared(intra_coder, snapshot.retest, comparable, design) if comparable else None
 
 
 def _reference(snapshot: Snapshot, variables: Sequence[Variable]) -> Comparisons | None:
@@ -96,7 +96,9 @@ def _reference(snapshot: Snapshot, variables: Sequence[Variable]) -> Comparisons
     reference, codings = snapshot.against_reference
     # Known-answer units are not drawn with the sample, so its design says nothing about them.
     known = snapshot.round.assignments.filter(kind=Assignment.Kind.KNOWN).exists()
-    return against_reference(codings, reference, variables, **({} if known else snapshot.design))
+    return snapshot.compared(
+        against_reference, (codings, reference), variables, {} if known else snapshot.design
+    )
 
 
 def _without_matrices(comparisons: Comparisons | None) -> Comparisons | None:

@@ -1,6 +1,7 @@
 """A round's codings in memory. A process keeps the last few, and then fetches only what is new."""
 
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from typing import Any
 
@@ -16,6 +17,7 @@ from annotation.reliability.stored import stamp_of
 from assay.codebook import Variable
 from assay.drift.detect import detect_drift
 from assay.drift.results import Drift
+from assay.reliability.results import Comparisons
 
 Kind = Assignment.Kind
 
@@ -37,16 +39,23 @@ class Rows:
     answers: pd.DataFrame
 
 
+@dataclass
+class _Kept:
+    rows: Rows | None = None
+    # By kind of comparison: what it was computed from, and the result.
+    comparisons: dict[str, tuple[object, Comparisons]] = field(default_factory=dict)
+
+
 @lru_cache(maxsize=3)
-def _kept(round_id: int, created_at: object) -> dict[str, Rows]:
-    """A slot for one round. SQLite may reuse an id, so the time is part of the key."""
-    return {}
+def _kept(round_id: int, created_at: object) -> _Kept:
+    """SQLite may reuse an id, so the time is part of the key."""
+    return _Kept()
 
 
 def _rows(round_: Round) -> Rows:
     slot = _kept(round_.pk, round_.created_at)
     counting = Coding.objects.filter(assignment__round=round_, counts=True)
-    if (kept := slot.get("rows")) is None or kept.facts.empty:
+    if (kept := slot.rows) is None or kept.facts.empty:
         rows = _fetch(round_, counting)
     else:
         wanted = np.array([pk for (pk,) in fetch_rows(counting.values_list("pk"))], dtype=np.int64)
@@ -59,7 +68,7 @@ def _rows(round_: Round) -> Rows:
             new = _fetch(round_, Coding.objects.filter(pk__in=missing.tolist()) if few else counting)
             parts = [rows, new] if few else [new]
             rows = Rows(pd.concat([p.facts for p in parts]), pd.concat([p.answers for p in parts]))
-    slot["rows"] = rows
+    slot.rows = rows
     return rows
 
 
@@ -67,7 +76,7 @@ def _fetch(round_: Round, codings: Any) -> Rows:
     rows = fetch_rows(codings.values_list(*_FACTS.values(), "answers"))
     table = pd.DataFrame(rows, columns=[*_FACTS, "answers"], dtype=object)
     facts = table[list(_FACTS)].astype({"id": int, "member": int, "position": int, "seconds": float})
-    facts = facts.set_index("id")
+    facts = facts.astype({"kind": pd.CategoricalDtype(Kind.values)}).set_index("id")
     names = [variable.name for variable in round_.codebook_version.codebook.scored]
     answers = from_json(f"[{','.join(table['answers'])}]")
     return Rows(facts, pd.DataFrame(answers, index=facts.index, columns=names, dtype=object))
@@ -82,6 +91,22 @@ class Snapshot:
         self.variables = round_.codebook_version.codebook.scored
         self._rows = _rows(round_)
         self._names = dict(Member.with_incomplete.filter(project=round_.project).values_list("pk", "name"))
+
+    def compared(
+        self,
+        compare: Callable[..., Comparisons],
+        frames: Sequence[pd.DataFrame],
+        variables: Sequence[Variable],
+        design: dict[str, Any],
+    ) -> Comparisons:
+        """Few new codings are retests or have a researcher's answer, so the last result mostly still holds."""
+        kept = _kept(self.round.pk, self.round.created_at).comparisons
+        contents = [frame.to_json(orient="split", double_precision=15) for frame in frames]
+        inputs = (contents, variables, self.round.project.cluster_column)
+        known = kept.get(compare.__name__)
+        if known is None or known[0] != inputs:
+            known = kept[compare.__name__] = inputs, compare(*frames, variables, **design)
+        return known[1]
 
     def _select(self, *kinds: Kind) -> Rows:
         chosen = self._rows.facts["kind"].isin([kind.value for kind in kinds]).to_numpy()

@@ -157,6 +157,19 @@ def test_a_retest_is_compared_with_the_first_coding_and_is_no_second_coder(study
     assert (case["unit"], [coding["answer"] for coding in case["codings"]]) == ("u1", ["0", "1"])
 
 
+def test_a_corrected_reference_answer_changes_the_comparison(study, api):
+    (unit,) = study.add_units(1)
+    round_ = study.add_round([(unit, study.coders[0], {"tone": "1"})], closed=False)
+    study.add_codings(round_, [(unit, study.owner, {"tone": "0"})], Assignment.Kind.REFERENCE)
+
+    def agreement():
+        return current_reliability(round_).reference.variables["tone"].pooled.agreement.value
+
+    assert agreement() == 0
+    revise(round_, study.owner, {"tone": "1"})
+    assert agreement() == 1
+
+
 def test_published_intra_coder_figures(study, api, reference_data):
     (path,) = (reference_data / "xhatestability").glob("*.csv")
     table = pd.read_csv(path, skipinitialspace=True, dtype=str)
