@@ -84,6 +84,7 @@ def _agreement(summary: RoundReliability) -> Table:
             rows.append([Cell(name), *(cell(name, coder, own, usual) for coder, own in agreed.items())])
     help = (
         "The share of units on which a coder agrees with at least half of the others. "
+        "A number agrees if it is among the 80% that are closest to the others' mean. "
         "A tint marks a coder who is well below the rest."
     )
     return Table("Who differs from the team", help, ["Variable", *summary.agreed], rows, is_matrix=True)

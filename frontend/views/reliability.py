@@ -22,6 +22,7 @@ from assay.drift.results import HIGH_VALUES, Alert
 from assay.reliability.results import VERDICT_TITLES
 from frontend.pages import project_page, show
 
+MAX_CHARTS = 3
 TABS = {
     "coders": "Between coders",
     "retest": "Within coders",
@@ -96,17 +97,24 @@ def of_round(request: HttpRequest, member: Member, round_id: int) -> HttpRespons
             request, member, "variable", token=own.token, look=own, variable=variable, **shared, **parts
         )
     look = watch(round_, RoundReliability)
-    if unchanged := _unchanged(request, look.token):
+    alerts = look.figures.alerts if look.figures and tab == "drift" else []
+    alerted = dict.fromkeys(
+        alert.variable for alert in alerts if alert.variable and alert.measure == "agreement"
+    )
+    # Their charts are drawn from each variable's own figures, so those must be kept current too.
+    charted = {name: watch(round_, VariableReliability, name) for name in list(alerted)[:MAX_CHARTS]}
+    token = look.token + "".join(own.token for own in charted.values())
+    if unchanged := _unchanged(request, token):
         return unchanged
     parts = _round_parts(round_, look.figures, tab) if look.figures else {}
-    return _show(request, member, "round", token=look.token, look=look, **shared, **parts)
+    parts["alerted"] = [(name, urlencode({"variable": name})) for name, own in charted.items() if own.figures]
+    return _show(request, member, "round", token=token, look=look, **shared, **parts)
 
 
 def _round_parts(round_: Round, summary: RoundReliability, tab: str) -> dict[str, Any]:
     names: dict[str, RoundTable] = {"coders": "agreement", "retest": "retest", "reference": "reference"}
     name = names.get(tab, "alerts")
     comparisons = {"retest": summary.intra, "reference": summary.reference}.get(tab)
-    alerted = dict.fromkeys(alert.variable for alert in summary.alerts if alert.measure == "agreement")
     return {
         "summary": summary,
         "table": round_table(summary, name),
@@ -117,7 +125,6 @@ def _round_parts(round_: Round, summary: RoundReliability, tab: str) -> dict[str
             for note in figures.pooled.notes
         ],
         "alerts": _with_units(summary.alerts),
-        "alerted": [(variable, urlencode({"variable": variable})) for variable in list(alerted)[:3]],
         "timed": any(any(series.seconds) for series in summary.pace.values()),
     }
 
