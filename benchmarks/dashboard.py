@@ -110,6 +110,18 @@ def regular_save_times(round_id: int) -> list[float]:
     return [at.timestamp() for at in codings.values_list("saved_at", flat=True)]
 
 
+def refresh_cpu_seconds(round_id: int) -> float:
+    """Of a worker that has computed the round before. Unlike the waits, this holds on a busy machine."""
+    from annotation.models import Round
+    from annotation.reliability.compute import compute_summary
+
+    round_ = Round.objects.get(pk=round_id)
+    compute_summary(round_)
+    start = time.process_time()
+    compute_summary(round_)
+    return time.process_time() - start
+
+
 def describe(seconds: list[float]) -> str:
     median, high = np.quantile(seconds, [0.5, 0.95]) * 1000
     return f"median {median:.0f} ms, 95th percentile {high:.0f} ms"
@@ -151,7 +163,9 @@ def main() -> None:
             for number, saved in enumerate(regular_save_times(round_id), start=1)
             if saved > start
         ]
-        print(f"From a save to the page: median {statistics.median(waits):.1f} s, longest {max(waits):.1f} s")
+        print(f"One refresh: {refresh_cpu_seconds(round_id):.2f} s of CPU. Load: {os.getloadavg()[0]:.1f}")
+        median, longest = statistics.median(waits), max(waits)
+        print(f"From a save to the page: median {median:.1f} s, longest {longest:.1f} s")
 
 
 if __name__ == "__main__":

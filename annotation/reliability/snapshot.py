@@ -99,7 +99,7 @@ class Snapshot:
         variables: Sequence[Variable],
         design: dict[str, Any],
     ) -> Comparisons:
-        """Few new codings are retests or have a researcher's answer, so the last result mostly still holds."""
+        """Most new codings enter no comparison, so the last result often still holds."""
         kept = _kept(self.round.pk, self.round.created_at).comparisons
         contents = [frame.to_json(orient="split", double_precision=15) for frame in frames]
         inputs = (contents, variables, self.round.project.cluster_column)

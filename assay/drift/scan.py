@@ -81,7 +81,7 @@ class Sequences:
 
     def totals(self, values: Flags | Floats) -> Floats:
         """Running sums, as coders x block edges."""
-        sums = np.zeros(len(self.rows) * self._width)
+        sums: Floats = np.zeros(len(self.rows) * self._width)
         # Summing runs of sorted values is several times faster than a weighted count.
         kind = np.int32 if values.dtype == bool else np.float64
         sums[self._cells] = np.add.reduceat(values[self._order], self._cell_starts, dtype=kind)
