@@ -50,5 +50,5 @@ def asked(request: HttpRequest, options: type[Model]) -> Model:
     )
 
 
-def paginate(request: HttpRequest, rows: QuerySet[Any, Any] | list[Any]) -> Page[Any]:
-    return Paginator(rows, PAGE_SIZE).get_page(request.GET.get("page"))
+def paginate(request: HttpRequest, rows: QuerySet[Any, Any] | list[Any], size: int = PAGE_SIZE) -> Page[Any]:
+    return Paginator(rows, size).get_page(request.GET.get("page"))

@@ -60,7 +60,7 @@ def round_page(request: HttpRequest, member: Member, round_id: int) -> HttpRespo
         **context,
         joiners=[person for person in _candidates(member) if person.pk not in present],
         has_reference=any(coder.is_reference for coder in present.values()),
-        page=None if blind_rounds(member).exists() else paginate(request, remarks(round_)),
+        page=None if blind_rounds(member).exists() else paginate(request, remarks(round_), size=10),
     )
 
 

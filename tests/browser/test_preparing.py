@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from tests.browser.test_coding import Team, assert_accessible
+from tests.browser.team import Team, assert_accessible
 from tests.study import CODEBOOK
 
 
