@@ -1,14 +1,14 @@
 from datetime import datetime
 from typing import Any
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.http import HttpRequest
 from django.shortcuts import get_object_or_404
 from django.urls import reverse
 from ninja import Router, Schema
 from ninja.pagination import paginate
 
-from annotation.access import Can, enter
+from annotation.access import Can, blind_rounds, enter
 from annotation.models import Member
 from assay_jobs.models import Job, Status
 from assay_jobs.queue import cancel
@@ -42,14 +42,17 @@ class Accepted(Schema):
 
 
 def visible_jobs(member: Member) -> QuerySet[Job]:
+    """Another's failed job can quote an answer, so it is only for those who may see answers."""
     jobs = Job.objects.filter(project_id=member.project_id).defer("params").order_by("-pk")
-    return jobs if Can.RESEARCH.allows(member) else jobs.filter(created_by=member.user)
+    if Can.SEE_ANSWERS.allows(member) and not blind_rounds(member).exists():
+        return jobs
+    return jobs.filter(Q(created_by=member.user) | Q(housekeeping=True))
 
 
 @router.get("/projects/{int:project_id}/jobs/", response=list[JobOut])
 @paginate
 def list_jobs(request: HttpRequest, project_id: int) -> QuerySet[Job]:
-    """Newest first. Modellers see their own."""
+    """Newest first. Modellers, and researchers who are coding blind, see their own."""
     return visible_jobs(enter(request, project_id, Can.MODEL)).filter(housekeeping=False)
 
 

@@ -9,12 +9,14 @@ from tests.permissions.table import (
     OWNERS,
     PAGE,
     RESEARCHERS,
+    SECRET,
     SIGNED_IN,
     Route,
 )
 
 
 def prepare(study):
+    Job.objects.create(project_id=study.project.pk, created_by=study.owner.user, error=SECRET)
     return {
         "job": Job.objects.create(project_id=study.project.pk, created_by=study.modeller.user).pk,
         "invitation": create_link(Link.Kind.INVITATION, project=study.project, role="coder")[1],
