@@ -1,6 +1,7 @@
 """The tables of gold sets, runs and scores."""
 
 from evaluation.models.gold import Adjudication, GoldRound, GoldSet, GoldUnit
+from evaluation.models.reports import Report
 from evaluation.models.runs import Analysis, Run, Score
 
-__all__ = ["Adjudication", "Analysis", "GoldRound", "GoldSet", "GoldUnit", "Run", "Score"]
+__all__ = ["Adjudication", "Analysis", "GoldRound", "GoldSet", "GoldUnit", "Report", "Run", "Score"]

@@ -1,0 +1,172 @@
+"""The replication bundle: the data behind a report, and a script that recomputes its figures."""
+
+import json
+from collections.abc import Iterator
+from importlib.resources import files
+from typing import IO, Any
+from zipfile import ZIP_DEFLATED, ZipFile
+
+import numpy as np
+import pandas as pd
+
+from annotation.bulk import fetch_rows
+from assay.codebook import CANNOT_CODE, NOT_APPLICABLE
+from assay.codebook.files import to_json
+from assay.scoring.options import CATEGORY_METRICS
+from assay.scoring.reading import INAPPLICABLE, INVALID, MISSING, UNCODABLE, ColumnReader, Vocabulary
+from assay.tables.writing import Chunks, write_table
+from assay_jobs.running import report_progress
+from evaluation.gold.frames import read_outcomes
+from evaluation.reports.subject import WITHHELD, Subject
+from evaluation.scores.analyses import matched
+from evaluation.scores.view import ScoreView
+
+# An invalid prediction that is longer may quote the text.
+_LONGEST_INVALID = 30
+_STATES = {MISSING: "", INVALID: "[invalid]", UNCODABLE: CANNOT_CODE, INAPPLICABLE: NOT_APPLICABLE}
+
+
+def write_bundle(subject: Subject, file: IO[bytes]) -> None:
+    labels, how = read_outcomes(subject.gold_set, subject.open_units)
+    units = _units(subject, labels.index)
+    ids = units["unit"]
+    study: dict[str, Any] = _study(subject)
+    values: list[pd.DataFrame] = []
+    with ZipFile(file, "w", ZIP_DEFLATED) as bundle:
+
+        def add(name: str, table: Chunks) -> None:
+            with bundle.open(name, "w", force_zip64=True) as entry:
+                write_table(table, entry, "csv")
+
+        for name in ("README.md", "recompute.py"):
+            bundle.writestr(name, files(__package__).joinpath("bundled", name).read_bytes())
+        bundle.writestr("codebook.json", to_json(subject.codebook))
+        add("units.csv", units.reset_index(drop=True))
+        add("gold.csv", (_long(ids, name, label=labels[name], decided_by=how[name]) for name in labels))
+        add("codings.csv", _codings(subject, ids))
+        add("predictions.csv", _predictions(subject, ids, study["runs"], values))
+        add("values.csv", values)
+        add("reported.csv", pd.DataFrame(_reported(subject), columns=_REPORTED))
+        bundle.writestr("study.json", json.dumps(study, indent=2, ensure_ascii=False))
+
+
+def _units(subject: Subject, keys: pd.Index) -> pd.DataFrame:
+    """Indexed by the units' own ids. Its column `unit` has the ids that the bundle uses."""
+    design = subject.design.loc[keys]
+    texts = pd.Series(dict(fetch_rows(subject.gold_set.units.values_list("unit__key", "unit__text"))))[keys]
+    # A file with no id column has its texts as ids.
+    are_texts = (texts == keys).any() or keys.str.contains(r"\s").any()
+    units = pd.DataFrame(
+        {
+            "unit": np.arange(1, len(keys) + 1).astype(str) if are_texts and not subject.texts else keys,
+            "part": np.where(design["is_test"], "test", "development" if subject.gold_set.test_share else "all"),
+            "probability": design["probability"],
+            "stratum": design["stratum"],
+            "cluster": pd.factorize(design["cluster"])[0] + 1,
+        },
+        keys,
+    )
+    return units.assign(text=texts) if subject.texts else units
+
+
+def _study(subject: Subject) -> dict[str, Any]:
+    gold_set = subject.gold_set
+    return {
+        "gold_set": gold_set.title,
+        "content_hash": gold_set.content_hash,
+        "sampling": gold_set.sampling,
+        "test_part_withheld": gold_set.is_sealed,
+        "scored_part": subject.part,
+        "runs_tried": subject.runs_tried,
+        "variables": [
+            {
+                "name": each.name,
+                "type": each.type,
+                "codes": each.codes,
+                "positive": each.positive,
+                "filter": each.filter and each.filter.model_dump(),
+                "rule": gold_set.methods[each.name],
+            }
+            for each in gold_set.variables
+        ],
+        "runs": [],
+    }
+
+
+def _cell(answer: object) -> object:
+    """A code may hold any separator, so a set of them is JSON."""
+    return json.dumps(sorted(answer), ensure_ascii=False) if isinstance(answer, list | tuple) else answer
+
+
+def _long(ids: "pd.Series[str]", name: str, **columns: Any) -> pd.DataFrame:
+    cells = {title: [_cell(cell) for cell in column] for title, column in columns.items()}
+    return pd.DataFrame({"unit": ids.to_numpy(), "variable": name, **cells}, dtype=object)
+
+
+def _codings(subject: Subject, ids: "pd.Series[str]") -> Iterator[pd.DataFrame]:
+    # Sorted, since the stored order of a unit's coders follows their names.
+    votes = subject.votes[subject.votes.index.isin(ids.index, level="unit")].sort_index()
+    for name in votes:
+        answers = votes[name].dropna()
+        units, coders = (answers.index.get_level_values(level) for level in ("unit", "coder"))
+        kinds = subject.vote_kinds.reindex(answers.index)
+        yield _long(ids.loc[units], str(name), coder=coders, answer=answers, kind=kinds)
+
+
+def _predictions(
+    subject: Subject, ids: "pd.Series[str]", runs: list[dict[str, Any]], values: list[pd.DataFrame]
+) -> Iterator[pd.DataFrame]:
+    """Each run is read once, so this also adds its record to `runs`, and how it is read to `values`."""
+    for at, view in enumerate(subject.views):
+        report_progress(0.8 + 0.2 * at / len(subject.views), "Packing the predictions")
+        score, run = view.score, view.score.run
+        found = matched(ScoreView(score, subject.open_units))
+        turn, place = np.nonzero((rows := found.rows_of(ids.index)) >= 0)
+        rows = rows[turn, place]
+        runs.append(
+            {field: getattr(run, field) for field in ("name", "model", "version", "prompt", "parameters")}
+            | {
+                "date": run.date and run.date.isoformat(),
+                "variables": list(found.variables),
+                "repetitions": len(found.repetitions),
+                "seen": ids[ids.index.isin(score.seen)].tolist(),
+                "readings": {
+                    name: reading.model_dump(exclude={"mapping"}) for name, reading in score.readings.items()
+                },
+            }
+        )
+        for name, pairs in found.variables.items():
+            # Before filters, which the script applies itself.
+            vocabulary = Vocabulary(pairs.variable)
+            read = ColumnReader(vocabulary, score.readings.get(name)).read(pairs.raw).take(rows)
+            is_set = pairs.variable.type == "multilabel"
+            spelt = {place: _cell(codes) if is_set else codes[0] for codes, place in vocabulary.places.items()}
+            answers = pd.Series(read.answers).map(spelt | _STATES).astype(object)
+            if pairs.variable.is_numeric:
+                answers = answers.mask(read.answers >= 0, pd.Series(read.numbers))
+            raw = pairs.raw.iloc[rows].fillna("").reset_index(drop=True)
+            if not subject.texts:
+                raw = raw.mask((read.answers == INVALID) & (raw.str.len() > _LONGEST_INVALID), WITHHELD)
+            table = pd.DataFrame({"run": run.name, "variable": name, "raw": raw, "answer": answers})
+            values.append(table.drop_duplicates("raw"))
+            yield table.assign(repetition=turn + 1, unit=ids.to_numpy()[place])[_PREDICTED]
+
+
+_PREDICTED = ["run", "repetition", "unit", "variable", "raw"]
+_REPORTED = ["run", "variable", "metric", "category", "value"]
+
+
+def _reported(subject: Subject) -> Iterator[tuple[str, str, str, str, float | None]]:
+    gold_set = subject.gold_set
+    for name, evidence in () if gold_set.is_imported else gold_set.evidence.items():
+        yield "", name, "alpha", "", subject.open_alpha[name].value
+        opinion = evidence.second_opinion
+        if gold_set.sampling == "weighted" and not gold_set.is_sealed and opinion and opinion.value is not None:
+            yield "", name, "unweighted_alpha", "", opinion.value
+    for view in subject.views:
+        for name, found in view.figures.variables.items():
+            overall = ("pearson", "mae") if gold_set.variable(name).is_numeric else ("macro_f1", "accuracy")
+            by_category = [(metric, code) for code in found.categories for metric in CATEGORY_METRICS]
+            for metric, code in (*((metric, None) for metric in overall), *by_category):
+                if estimate := found.figure(metric, code):
+                    yield view.score.run.name, name, metric, code or "", estimate.value

@@ -1,0 +1,38 @@
+"""The page that makes a report and offers its files."""
+
+from django.db.models import Q
+from django.http import HttpRequest, HttpResponse
+
+from annotation.access import Can, blind_rounds
+from annotation.models import Member
+from assay_jobs.models import UNFINISHED
+from evaluation.gold.finding import current_gold_sets
+from evaluation.reports.requests import NewReport, chosen_gold_set, reports_of
+from evaluation.scores.finding import latest_scores
+from frontend.pages import asked, paginate, project_page, show
+
+
+def report(request: HttpRequest, member: Member) -> HttpResponse:
+    project, wanted = member.project, asked(request, NewReport)
+    if (gold_set := chosen_gold_set(project, wanted.gold_set)) is None:
+        return show(request, member, "report/page.html")
+    reports = reports_of(project).filter(gold_set__in=gold_set.versions)
+    written = reports.exclude(as_of=None)
+    newest = reports.first()
+    jobs = reports.filter(Q(job__status__in=UNFINISHED) | Q(pk=newest.pk if newest else None))
+    return show(
+        request,
+        member,
+        "report/page.html",
+        gold_set=gold_set,
+        gold_sets=list(dict.fromkeys([*current_gold_sets(project), gold_set])),
+        runs=[score.run for score in latest_scores(gold_set).defer("figure_data")],
+        wanted=wanted,
+        latest=written.first(),
+        page=paginate(request, written[1:]),
+        jobs=[each.job for each in jobs if each.job],
+        blind_in=blind_rounds(member).first(),
+    )
+
+
+urlpatterns = [project_page("report/", report, Can.RESEARCH, "report")]
