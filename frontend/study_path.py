@@ -40,6 +40,7 @@ def study_path(member: Member) -> list[Step]:
         _reliability(member, rounds),
         _gold(project),
         _runs(project),
+        _report(project),
     ]
 
 
@@ -129,3 +130,15 @@ def _runs(project: Project) -> Step:
         # Runs can come first, to stratify a sample by.
         return Step(step.title, step.url, "waiting", f"{step.status}, not scored yet", action)
     return step
+
+
+def _report(project: Project) -> Step:
+    url = _url("report", project)
+    action = Action("Write the report", url, "Get a methods paragraph, tables and a replication bundle.")
+    latest = project.reports.exclude(as_of=None).select_related("gold_set").order_by("as_of").last()
+    # A report on the gold set alone does not move the study past its runs.
+    if latest is None or latest.run_id is None:
+        return Step("Report", url, "waiting", "On the gold set only" if latest else "None yet", action)
+    if latest.is_outdated:
+        return Step("Report", url, "going", "Out of date", action)
+    return Step("Report", url, "done", f"On “{latest.gold_set.title}”", action)

@@ -54,7 +54,7 @@ def _table(label: str, table: Table) -> Iterator[str]:
 
     def cell(tag: str, text: str, column: int, more: str = "") -> str:
         kind = "count" if is_count[column] else "long" if re.search(r"\S{30}", text) else ""
-        return f'<{tag}{f" class={kind}" if kind else ""}{more}>{_text(text)}</{tag}>'
+        return f"<{tag}{f' class={kind}' if kind else ''}{more}>{_text(text)}</{tag}>"
 
     short = " short" if len(table.rows) <= _ROWS_KEPT_TOGETHER else ""
     yield f'<div class="table{short}"><table{"" if table.header else " class=facts"}>'

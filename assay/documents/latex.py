@@ -25,7 +25,12 @@ _ESCAPES = str.maketrans(
     }
 )
 _SECTIONS = {1: "section", 2: "subsection", 3: "subsubsection"}
-_FONTS = {"body": "", "quote": "", "note": r"\footnotesize ", "verbatim": r"\footnotesize\ttfamily\raggedright "}
+_FONTS = {
+    "body": "",
+    "quote": "",
+    "note": r"\footnotesize ",
+    "verbatim": r"\footnotesize\ttfamily\raggedright ",
+}
 _LINE_LENGTH = 90
 # A float cannot break across pages.
 _MOST_FLOAT_ROWS, _MOST_FLOAT_CHARACTERS = 25, 2000

@@ -75,7 +75,9 @@ def _add(parent: BaseOxmlElement, tag: str, **attributes: str) -> BaseOxmlElemen
 
 
 def _add_table(file: WordFile, label: str, table: Table) -> None:
-    file.add_paragraph(printable(f"{label}. {table.caption}"), "Caption").paragraph_format.keep_with_next = True
+    file.add_paragraph(
+        printable(f"{label}. {table.caption}"), "Caption"
+    ).paragraph_format.keep_with_next = True
     grid = file.add_table(0, len(table.columns))
     grid.autofit = False
     for column, share in zip(grid.columns, table.widths, strict=True):

@@ -26,7 +26,9 @@ _FILES: dict[Extension, tuple[str, str]] = {
     "tex": ("report", "application/x-tex"),
     "zip": ("replication bundle", "application/zip"),
 }
-_CONTENT = {media_type: {"schema": {"type": "string", "format": "binary"}} for _, media_type in _FILES.values()}
+_CONTENT = {
+    media_type: {"schema": {"type": "string", "format": "binary"}} for _, media_type in _FILES.values()
+}
 
 
 class ReportOut(Schema):

@@ -30,14 +30,20 @@ def has_instructions(book: Codebook) -> bool:
 def codebook(subject: Subject) -> Iterator[Block]:
     book = subject.codebook
     yield Heading("Appendix: the codebook")
-    yield Paragraph(f"Version {subject.gold_set.codebook_version.number}, for the gold set's variables.", "note")
+    yield Paragraph(
+        f"Version {subject.gold_set.codebook_version.number}, for the gold set's variables.", "note"
+    )
     if general := _instructions(book):
         yield Paragraph(general)
     for variable in (book.by_name[each.name] for each in subject.gold_set.variables):
         yield Heading(variable.name, 2)
-        yield Paragraph("\n".join(filter(None, [variable.question, _answers(variable), _instructions(variable)])))
+        yield Paragraph(
+            "\n".join(filter(None, [variable.question, _answers(variable), _instructions(variable)]))
+        )
         if variable.categories:
-            yield Table(f"The categories of “{variable.name}”", ["Code", "Label"], list(variable.titles.items()))
+            yield Table(
+                f"The categories of “{variable.name}”", ["Code", "Label"], list(variable.titles.items())
+            )
         for category in variable.categories:
             if text := _instructions(category):
                 yield Heading(category.title, 3)

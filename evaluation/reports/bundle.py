@@ -59,7 +59,9 @@ def _units(subject: Subject, keys: pd.Index) -> pd.DataFrame:
     units = pd.DataFrame(
         {
             "unit": np.arange(1, len(keys) + 1).astype(str) if are_texts and not subject.texts else keys,
-            "part": np.where(design["is_test"], "test", "development" if subject.gold_set.test_share else "all"),
+            "part": np.where(
+                design["is_test"], "test", "development" if subject.gold_set.test_share else "all"
+            ),
             "probability": design["probability"],
             "stratum": design["stratum"],
             "cluster": pd.factorize(design["cluster"])[0] + 1,
@@ -140,7 +142,9 @@ def _predictions(
             vocabulary = Vocabulary(pairs.variable)
             read = ColumnReader(vocabulary, score.readings.get(name)).read(pairs.raw).take(rows)
             is_set = pairs.variable.type == "multilabel"
-            spelt = {place: _cell(codes) if is_set else codes[0] for codes, place in vocabulary.places.items()}
+            spelt = {
+                place: _cell(codes) if is_set else codes[0] for codes, place in vocabulary.places.items()
+            }
             answers = pd.Series(read.answers).map(spelt | _STATES).astype(object)
             if pairs.variable.is_numeric:
                 answers = answers.mask(read.answers >= 0, pd.Series(read.numbers))
@@ -161,7 +165,12 @@ def _reported(subject: Subject) -> Iterator[tuple[str, str, str, str, float | No
     for name, evidence in () if gold_set.is_imported else gold_set.evidence.items():
         yield "", name, "alpha", "", subject.open_alpha[name].value
         opinion = evidence.second_opinion
-        if gold_set.sampling == "weighted" and not gold_set.is_sealed and opinion and opinion.value is not None:
+        if (
+            gold_set.sampling == "weighted"
+            and not gold_set.is_sealed
+            and opinion
+            and opinion.value is not None
+        ):
             yield "", name, "unweighted_alpha", "", opinion.value
     for view in subject.views:
         for name, found in view.figures.variables.items():

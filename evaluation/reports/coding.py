@@ -34,7 +34,9 @@ def coders(subject: Subject) -> Iterator[Block]:
                 "Admitted without a pass." if result.waived_for else None,
             )
         )
-    rows = [(coder, f"{units[coder]:,}", "\n".join(record) or "not recorded") for coder, record in records.items()]
+    rows = [
+        (coder, f"{units[coder]:,}", "\n".join(record) or "not recorded") for coder, record in records.items()
+    ]
     yield Table("The coders", ["Coder", "Gold units coded", "Training"], rows)
 
 
@@ -52,7 +54,14 @@ def reliability(subject: Subject) -> Iterator[Block]:
     opinions = [found.second_opinion for found in evidence.values() if found.second_opinion]
     yield Table(
         "Inter-coder reliability of the gold set",
-        ["Variable", "Level", "Units", "Krippendorff's alpha", "Recheck", *["Development part"] * gold_set.is_sealed],
+        [
+            "Variable",
+            "Level",
+            "Units",
+            "Krippendorff's alpha",
+            "Recheck",
+            *["Development part"] * gold_set.is_sealed,
+        ],
         rows,
         note=sentences(
             "On the units with at least two answers, without training units, retests and tie-breaks.",
@@ -80,10 +89,20 @@ def _over_rounds(subject: Subject) -> Iterator[Block]:
         about = f"{number}{'*' * (round_ in subject.rounds)}, {round_.purpose}"
         for name in (each.name for each in subject.gold_set.variables if each.name in found.variables):
             alphas = [found.variables[name].alpha, _pooled(found.intra, name), _pooled(found.reference, name)]
-            cells = [f"{bracketed(each)}, n\u00a0=\u00a0{each.units:,}" if each and each.units else "" for each in alphas]
+            cells = [
+                f"{bracketed(each)}, n\u00a0=\u00a0{each.units:,}" if each and each.units else ""
+                for each in alphas
+            ]
             if any(cells):
                 rows.append([name, about, str(round_.codebook_version.number), *cells])
-    header = ["Variable", "Round", "Codebook", "Between coders", "Within coders (retest)", "With the researcher"]
+    header = [
+        "Variable",
+        "Round",
+        "Codebook",
+        "Between coders",
+        "Within coders (retest)",
+        "With the researcher",
+    ]
     used = [at for at in range(len(header)) if any(row[at] for row in rows)]
     if rows and (len(closed) > 1 or used[-1] > header.index("Between coders")):
         names = list(subject.gold_set.summary)

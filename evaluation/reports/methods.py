@@ -37,8 +37,15 @@ def methods_paragraph(subject: Subject) -> str:
         parts += [training(subject), reliability(subject), *_rules(subject)]
     parts += [*_left_out(subject), *_fitness(subject), split(subject)]
     if view := subject.view:
-        parts += [_model(subject, view), selection(subject), *_scoring(subject, view), *_results(subject, view)]
-    return sentences(*parts, f"Figures were computed with Assay {version('assay')}; brackets hold 95% intervals.")
+        parts += [
+            _model(subject, view),
+            selection(subject),
+            *_scoring(subject, view),
+            *_results(subject, view),
+        ]
+    return sentences(
+        *parts, f"Figures were computed with Assay {version('assay')}; brackets hold 95% intervals."
+    )
 
 
 def sampling(subject: Subject) -> str:
@@ -92,7 +99,9 @@ def coding(subject: Subject) -> str:
         if all(here)
         else f"{'Some' if any(here) else 'The'} codings were imported, and whether they were made "
         "independently is not recorded.",
-        f"Undecided units received {counted(tie_breaks, 'further coding')} to break ties." if tie_breaks else None,
+        f"Undecided units received {counted(tie_breaks, 'further coding')} to break ties."
+        if tie_breaks
+        else None,
     )
 
 
@@ -227,7 +236,11 @@ def _scoring(subject: Subject, view: ScoreView) -> Iterator[str]:
         yield f"For {quoted(filtered)}, an answer where the question did not apply counted as an error."
     if figures.repetitions > 1:
         yield f"Scores are means over {figures.repetitions} repetitions."
-    if figures.clusters and figures.clusters < len(subject.design) and subject.gold_set.project.cluster_column:
+    if (
+        figures.clusters
+        and figures.clusters < len(subject.design)
+        and subject.gold_set.project.cluster_column
+    ):
         yield f"Intervals allow for the grouping of units in {figures.clusters:,} clusters."
 
 

@@ -38,7 +38,8 @@ def model(subject: Subject) -> Iterator[Block]:
     }
     for name, reading in view.score.readings.items():
         facts[f"Reading of “{name}”"] = sentences(
-            f"{counted(len(reading.mapping), 'raw value')} mapped, as the bundle lists." * bool(reading.mapping),
+            f"{counted(len(reading.mapping), 'raw value')} mapped, as the bundle lists."
+            * bool(reading.mapping),
             f"Cut at {', '.join(f'{cut:g}' for cut in reading.cuts)}." * bool(reading.cuts),
             None if reading.threshold is None else f"Yes from a probability of {reading.threshold:g}.",
         )
@@ -126,7 +127,9 @@ def figures(subject: Subject, variable: Variable) -> Iterator[Block]:
     }
     if view.part == "test":
         sets["Development part"] = ScoreView(view.score, "development").figures.variables[name]
-    columns = {f"{title} (n\u00a0=\u00a0{each.units:,})": each.overall for title, each in sets.items() if each}
+    columns = {
+        f"{title} (n\u00a0=\u00a0{each.units:,})": each.overall for title, each in sets.items() if each
+    }
     yield Table(
         f"“{name}” overall, on {PARTS[view.part]}",
         ["Figure", *columns],
@@ -160,7 +163,9 @@ def errors(subject: Subject, variable: Variable) -> Iterator[Block]:
 
 def _confusion(variable: Variable, confusion: Confusion, repetitions: int) -> Iterator[Block]:
     gold, said = ([variable.titles.get(c, c) for c in codes] for codes in (confusion.rows, confusion.columns))
-    cells = {(row, at): count for row, counts in enumerate(confusion.counts) for at, count in enumerate(counts)}
+    cells = {
+        (row, at): count for row, counts in enumerate(confusion.counts) for at, count in enumerate(counts)
+    }
     note = sentences(
         f"The {repetitions} repetitions are added up." * (repetitions > 1),
         "Counts are not weighted, unlike the figures above." * bool(confusion.shares),
@@ -169,11 +174,16 @@ def _confusion(variable: Variable, confusion: Confusion, repetitions: int) -> It
         yield Table(
             f"Confusion matrix of “{variable.name}”: gold in rows, the model in columns",
             ["Gold", *said],
-            [[title, *(f"{n:,}" for n in counts)] for title, counts in zip(gold, confusion.counts, strict=True)],
+            [
+                [title, *(f"{n:,}" for n in counts)]
+                for title, counts in zip(gold, confusion.counts, strict=True)
+            ],
             note,
             {(row, at + 1): n / sum(confusion.counts[row]) for (row, at), n in cells.items() if n},
         )
-    elif wrong := [(row, at) for (row, at), n in cells.items() if n and confusion.rows[row] != confusion.columns[at]]:
+    elif wrong := [
+        (row, at) for (row, at), n in cells.items() if n and confusion.rows[row] != confusion.columns[at]
+    ]:
         commonest = sorted(wrong, key=lambda cell: -cells[cell])[:_MOST_LISTED]
         rows = [(gold[row], said[at], f"{cells[row, at]:,}") for row, at in commonest]
         yield Table(f"The commonest confusions in “{variable.name}”", ["Gold", "Model", "Units"], rows, note)

@@ -51,7 +51,9 @@ def all_runs(subject: Subject, variable: Variable) -> Iterator[Block]:
     if len(leads) > 1:
         drawn = board.model_copy(update={"entries": board.entries[:_MOST_DRAWN]})
         which = "each run" if len(board.entries) <= _MOST_DRAWN else f"the best {_MOST_DRAWN} runs"
-        yield Figure(f"{leads[0].title} on “{name}” for {which}, with 95% intervals", leaderboard_chart(drawn))
+        yield Figure(
+            f"{leads[0].title} on “{name}” for {which}, with 95% intervals", leaderboard_chart(drawn)
+        )
         yield from _paired(subject, name, chosen, leads[0].title)
 
 
@@ -87,5 +89,7 @@ def _paired(subject: Subject, name: str, chosen: str, title: str) -> Iterator[Bl
 
 
 def _negated(estimate: Estimate) -> Estimate:
-    value, low, high = (None if each is None else -each for each in (estimate.value, estimate.high, estimate.low))
+    value, low, high = (
+        None if each is None else -each for each in (estimate.value, estimate.high, estimate.low)
+    )
     return Estimate(value=value, low=low, high=high, reason=estimate.reason)

@@ -40,7 +40,9 @@ VARIABLES = {variable["name"]: variable for variable in STUDY["variables"]}
 UNITS = {row["unit"]: row for row in read("units.csv")}
 WEIGHT = {unit: 1 / float(row["probability"] or 1) for unit, row in UNITS.items()}
 GOLD = by(read("gold.csv"), ["variable"], "unit", "label")
-VOTES = by([row for row in read("codings.csv") if row["kind"] == "regular"], ["variable", "unit"], "coder", "answer")
+VOTES = by(
+    [row for row in read("codings.csv") if row["kind"] == "regular"], ["variable", "unit"], "coder", "answer"
+)
 PREDICTIONS = by(read("predictions.csv"), ["run", "repetition", "variable"], "unit", "raw")
 VALUES = by(read("values.csv"), ["run", "variable"], "raw", "answer")
 
@@ -70,7 +72,9 @@ def coder_figures(variable: Record) -> Figures:
         if len(given) > 1:
             votes[unit] = given
     order = variable["codes"].index if variable["type"] == "ordinal" else None
-    values = sorted({value for given in votes.values() for value in given}, key=order or (lambda value: value))
+    values = sorted(
+        {value for given in votes.values() for value in given}, key=order or (lambda value: value)
+    )
     if len(values) < 2:
         return {}
     weighted = weighted_alpha(variable["type"], values, votes)
@@ -82,7 +86,10 @@ def coder_figures(variable: Record) -> Figures:
         value_domain=np.array(values) if variable["type"] in SCALES else np.arange(len(values)),
         level_of_measurement="nominal" if variable["type"] == "binary" else variable["type"],
     )
-    return {("alpha", ""): weighted if STUDY["sampling"] == "weighted" else plain, ("unweighted_alpha", ""): plain}
+    return {
+        ("alpha", ""): weighted if STUDY["sampling"] == "weighted" else plain,
+        ("unweighted_alpha", ""): plain,
+    }
 
 
 def weighted_alpha(level: str, values: list[Any], votes: dict[str, list[Any]]) -> float:
@@ -125,7 +132,9 @@ def model_answers(run: Record, repetition: int, variable: Record, units: list[st
     answers = {unit: VALUES[run["name"], name][value] for unit, value in raw.items()}
     if rule and rule["variable"] in run["variables"]:
         gates = model_answers(run, repetition, VARIABLES[rule["variable"]], units)
-        closed = [u for u, gate in gates.items() if gate not in UNANSWERED and is_filtered_out(variable, gate)]
+        closed = [
+            u for u, gate in gates.items() if gate not in UNANSWERED and is_filtered_out(variable, gate)
+        ]
         return answers | dict.fromkeys(closed, INAPPLICABLE)
     if rule or any(GOLD[name,][unit] == INAPPLICABLE for unit in units):
         return {unit: answer or INAPPLICABLE for unit, answer in answers.items()}
@@ -149,7 +158,9 @@ def category_figures(variable: Record, gold: list[str], model: list[str], weight
     """A missing or invalid answer is wrong. In a binary variable, it is the opposite of gold."""
     if (yes := variable["positive"]) is not None:
         no = next(code for code in variable["codes"] if code != yes)
-        model = [(no if g == yes else yes) if m in UNANSWERED else m for g, m in zip(gold, model, strict=True)]
+        model = [
+            (no if g == yes else yes) if m in UNANSWERED else m for g, m in zip(gold, model, strict=True)
+        ]
     figures = {("accuracy", ""): accuracy_score(gold, model, sample_weight=weights)}
     in_gold, in_model = ([codes_in(variable, answer) for answer in side] for side in (gold, model))
     for code in variable["codes"]:
@@ -174,7 +185,11 @@ def run_figures(run: Record, variable: Record) -> Figures:
         answers = model_answers(run, repetition, variable, part)
         model = [answers.get(unit, MISSING) for unit in units]
         is_scale = variable["type"] in SCALES
-        figures = scale_figures(gold, model, weights) if is_scale else category_figures(variable, gold, model, weights)
+        figures = (
+            scale_figures(gold, model, weights)
+            if is_scale
+            else category_figures(variable, gold, model, weights)
+        )
         for key, value in figures.items():
             if not np.isnan(value):
                 found[key].append(value)
