@@ -44,7 +44,8 @@ _PREAMBLE = r"""% A table needs the packages array, booktabs, float and longtabl
 \ifPDFTeX
 \usepackage[T1]{fontenc}
 % pdfLaTeX stops at a character that it does not know, so show its number instead.
-\newcommand{\fallback}[2]{\ifcsname u8:\detokenize{#1}\endcsname\else\DeclareUnicodeCharacter{#2}{[U+#2]}\fi}"""
+\newcommand{\fallback}[2]{\ifcsname u8:\detokenize{#1}\endcsname\else
+  \DeclareUnicodeCharacter{#2}{[U+#2]}\fi}"""
 
 
 def to_latex(document: Document) -> bytes:

@@ -16,7 +16,7 @@ def gold_table(gold_set: GoldSet) -> pd.DataFrame:
     if not gold_set.is_imported:
         votes = read_votes(gold_set)
         is_vote = votes.notna() & ~votes.isin([CANNOT_CODE, NOT_APPLICABLE])
-        details |= dict(is_vote.groupby("unit").sum().reindex(labels.index).add_suffix("_votes"))
+        details |= dict(is_vote.groupby(level="unit").sum().reindex(labels.index).add_suffix("_votes"))
     details |= {
         "part": _parts(gold_set, design),
         **{name: design[name] for name in ("probability", "stratum")},

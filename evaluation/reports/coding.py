@@ -22,7 +22,7 @@ def coders(subject: Subject) -> Iterator[Block]:
     yield Paragraph(sentences(coding(subject), training(subject), "Coders appear under pseudonyms."))
     if len(subject.coders) > _MOST_CODERS:
         return
-    units = subject.votes.groupby("coder").size()
+    units = subject.votes.groupby(level="coder").size()
     numbers = {round_.pk: number for round_, number in subject.round_numbers.items()}
     records: dict[str, list[str]] = {coder: [] for coder in subject.coders}
     for result in subject.training:

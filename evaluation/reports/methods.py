@@ -1,10 +1,10 @@
 """The paragraph for a paper. Each sentence claims only what the records show."""
 
 from collections.abc import Iterator, Mapping
-from importlib.metadata import version
 
 from annotation.imports.reports import joined
 from annotation.models import Sample
+from assay import __version__
 from assay.figures import Estimate
 from assay.formatting import counted, figure, percent
 from evaluation.gold.design import pooled_design
@@ -43,9 +43,7 @@ def methods_paragraph(subject: Subject) -> str:
             *_scoring(subject, view),
             *_results(subject, view),
         ]
-    return sentences(
-        *parts, f"Figures were computed with Assay {version('assay')}; brackets hold 95% intervals."
-    )
+    return sentences(*parts, f"Figures were computed with Assay {__version__}; brackets hold 95% intervals.")
 
 
 def sampling(subject: Subject) -> str:
@@ -87,7 +85,7 @@ def coding(subject: Subject) -> str:
         )
     kinds = subject.vote_kinds
     regular = kinds[kinds != "tie-break"]
-    per_unit = regular.groupby("unit").size()
+    per_unit = regular.groupby(level="unit").size()
     versions = sorted({round_.codebook_version.number for round_ in subject.rounds})
     here = [bool(round_.design) for round_ in subject.rounds]
     tie_breaks = len(kinds) - len(regular)
@@ -178,7 +176,7 @@ def _rules(subject: Subject) -> Iterator[str]:
         for field in ("labelled", "single_vote", "adjudicated")
     )
     if single:
-        yield f"Of the {counted(labels, 'label')}, {single:,} ({percent(single / labels)}) rest on a single vote."
+        yield f"Of {counted(labels, 'label')}, {single:,} ({percent(single / labels)}) rest on a single vote."
     if adjudicated:
         yield f"A researcher adjudicated {counted(adjudicated, 'label')}."
 
@@ -186,7 +184,7 @@ def _rules(subject: Subject) -> Iterator[str]:
 def _left_out(subject: Subject) -> Iterator[str]:
     gold_set = subject.gold_set
     if gold_set.corrects:
-        yield f"These labels are version {gold_set.version} of the gold set, corrected after it was first frozen."
+        yield f"These labels are version {gold_set.version} of the gold set, corrected after freezing."
     gaps = {name: each.undecided + each.uncodable + each.not_coded for name, each in gold_set.summary.items()}
     if gaps := {name: units for name, units in gaps.items() if units}:
         listed = joined([f"{units:,} for “{name}”" for name, units in gaps.items()])

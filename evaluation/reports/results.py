@@ -72,7 +72,7 @@ def verdict(subject: Subject, variable: Variable) -> Iterator[Block]:
         judged = sentences(
             f"Verdict: {outcome.outcome}. The requirement was {requirement(variable, outcome)}.",
             outcome.reason,
-            f"As this is look {outcome.looks} at the model, that is a {percent(outcome.confidence, 2)} interval."
+            f"At look {outcome.looks}, that is a {percent(outcome.confidence, 2)} interval."
             * (outcome.looks > 1),
         )
     lead = f"{found.headline.title} is {bracketed(found.headline.estimate)}"
@@ -83,9 +83,10 @@ def verdict(subject: Subject, variable: Variable) -> Iterator[Block]:
 
 def _caveats(variable: Variable, found: VariableScore) -> Iterator[str]:
     if baseline := found.baseline:
+        accuracy, macro_f1 = figure(baseline.accuracy.value), figure(baseline.macro_f1.value)
         yield (
-            f"Always answering “{variable.titles.get(baseline.answer, baseline.answer)}” would give an accuracy "
-            f"of {figure(baseline.accuracy.value)} and a macro F1 of {figure(baseline.macro_f1.value)}."
+            f"Always answering “{variable.titles.get(baseline.answer, baseline.answer)}” would give "
+            f"an accuracy of {accuracy} and a macro F1 of {macro_f1}."
         )
     if found.missing or found.invalid:
         fate = "are left out" if variable.is_numeric else "count as wrong"
@@ -93,16 +94,17 @@ def _caveats(variable: Variable, found: VariableScore) -> Iterator[str]:
     if found.seen:
         yield f"Units that the model may have seen ({found.seen:,}) are left out."
     if found.undecided or found.cannot_code:
-        yield f"Units with no label ({found.undecided:,}) and uncodable ones ({found.cannot_code:,}) are left out."
+        yield f"Unlabelled ({found.undecided:,}) and uncodable ({found.cannot_code:,}) units are left out."
     if effect := found.undecided_effect:
         lead = effect.headline
         also = f", and the leading figure {figure(lead.worst)} to {figure(lead.best)}" if lead else ""
-        yield f"With them, accuracy could be {figure(effect.accuracy.worst)} to {figure(effect.accuracy.best)}{also}."
+        worst, best = figure(effect.accuracy.worst), figure(effect.accuracy.best)
+        yield f"With them, accuracy could be {worst} to {best}{also}."
     if stability := found.stability:
         yield (
             f"Between repetitions, the leading figure has a standard deviation of "
-            f"{figure(stability.standard_deviation)}, and {percent(stability.same_answer.value)} of units get "
-            "the same answer throughout."
+            f"{figure(stability.standard_deviation)}, and {percent(stability.same_answer.value)} of units "
+            "get the same answer throughout."
         )
 
 
@@ -205,7 +207,7 @@ def shares(subject: Subject, variable: Variable) -> Iterator[Block]:
         ],
         note=sentences(
             "The corrected share estimates what the coders would find in the whole corpus, their own errors "
-            f"included. It uses PPI++ (Angelopoulos et al., 2023) on {counted(found.gold_units, 'gold unit')}.",
+            f"included. It uses PPI++ (Angelopoulos et al., 2023) on {found.gold_units:,} gold units.",
             *found.notes,
             reasons(share.corrected for share in found.categories.values()),
         ),

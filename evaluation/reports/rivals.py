@@ -80,7 +80,7 @@ def _paired(subject: Subject, name: str, chosen: str, title: str) -> Iterator[Bl
         header[:width],
         [row[:width] for row in rows],
         note=sentences(
-            f"P-values are adjusted by Holm's method over {counted(len(pairs), 'pair')} of runs; intervals are not.",
+            f"P-values, but not intervals, are Holm-adjusted over {counted(len(pairs), 'pair')} of runs.",
             "McNemar's exact test compares accuracy." * (width == len(header)),
             f"Only the best {MAX_RUNS} runs are compared." * (len(subject.views) > MAX_RUNS),
             reasons(pair.difference for pair in own),

@@ -49,7 +49,7 @@ def checklist(subject: Subject) -> Iterator[Block]:
         facts["Coding instructions"] += ": the codebook names its variables and categories, but has no rules"
     if not gold_set.is_imported:
         facts["Number of coders"] = (
-            f"{len(subject.coders):,} in all, and {span(subject.votes.groupby('unit').size())} per unit."
+            f"{len(subject.coders):,} in all, and {span(subject.votes.groupby(level='unit').size())} per unit."
         )
         facts["Inter-coder reliability"] = said.reliability(subject)
         if subject.training:

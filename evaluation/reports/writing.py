@@ -1,7 +1,6 @@
 """Putting a report together. To add a section, write a function that yields blocks and list it here."""
 
 from collections.abc import Callable, Iterable
-from importlib.metadata import version
 from io import BytesIO
 from tempfile import TemporaryFile
 from typing import IO
@@ -10,6 +9,7 @@ from django.core.files import File
 from django.core.files.storage import default_storage
 from django.utils import timezone
 
+from assay import __version__
 from assay.codebook import Variable
 from assay.documents.blocks import Block, Document, Heading
 from assay.documents.html import to_html
@@ -58,7 +58,7 @@ def compose(subject: Subject) -> Document:
     return Document(
         title=f"{subject.gold_set.project.name}: validation report",
         subtitle=f"Gold set “{subject.gold_set.title}”. Written on {timezone.localdate()} "
-        f"by Assay {version('assay')}. Brackets hold 95% intervals.",
+        f"by Assay {__version__}. Brackets hold 95% intervals.",
         blocks=[block for section in SECTIONS for block in section(subject)],
     )
 
