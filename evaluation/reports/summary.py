@@ -48,9 +48,8 @@ def checklist(subject: Subject) -> Iterator[Block]:
     else:
         facts["Coding instructions"] += ": the codebook names its variables and categories, but has no rules"
     if not gold_set.is_imported:
-        facts["Number of coders"] = (
-            f"{len(subject.coders):,} in all, and {span(subject.votes.groupby(level='unit').size())} per unit."
-        )
+        per_unit = span(subject.votes.groupby(level="unit").size())
+        facts["Number of coders"] = f"{len(subject.coders):,} in all, and {per_unit} per unit."
         facts["Inter-coder reliability"] = said.reliability(subject)
         if subject.training:
             facts["Coder training"] = said.training(subject)
