@@ -75,6 +75,17 @@ def confusing_units(rng: Random, coders: int) -> Trial:
     return Trial(f1(truth, predicted), truth[:UNITS], predicted[:UNITS], votes)
 
 
+def cautious_coders(rng: Random, coders: int) -> Trial:
+    """Independent errors, but coders miss a yes far more often than they invent one."""
+    truth, slips = rng.random((2, CORPUS), dtype=np.float32)
+    truth = truth < 0.2
+    predicted = truth ^ (slips < np.where(truth, 0.25, 0.06))
+    votes = truth[:UNITS, None] ^ (
+        rng.random((UNITS, coders + 1)) < np.where(truth[:UNITS, None], 0.25, 0.03)
+    )
+    return Trial(f1(truth, predicted), truth[:UNITS], predicted[:UNITS], votes)
+
+
 def frame(labels: Labels, index: pd.Index) -> pd.DataFrame:
     return pd.DataFrame({"value": pd.Categorical.from_codes(labels.astype(int), pd.Index(["0", "1"]))}, index)
 
@@ -127,11 +138,15 @@ SETTINGS: dict[str, dict[str, Callable[[Random], Trial]]] = {
         "hard units, alpha .5": partial(hard_units, alpha=0.5, coders=2),
         "paper, alpha .9": partial(paper, alpha=0.9, coders=2),
         "hard units, alpha .9": partial(hard_units, alpha=0.9, coders=2),
+        "cautious coders": partial(cautious_coders, coders=2),
         "confusing units": partial(confusing_units, coders=2),
+        "confusing units, 3 coders": partial(confusing_units, coders=3),
         "hard units, alpha .5, 3 coders": partial(hard_units, alpha=0.5, coders=3),
     },
     "audit": {
-        f"{name}, prevalence {prevalence}": partial(hard_units, alpha=0.7, coders=2, prevalence=prevalence, **how)
+        f"{name}, prevalence {prevalence}": partial(
+            hard_units, alpha=0.7, coders=2, prevalence=prevalence, **how
+        )
         for name, how in {"lean to yes": {"bias": 0.5}, "misled as the model is": {"shared": 0.4}}.items()
         for prevalence in (0.1, 0.3)
     },

@@ -101,7 +101,9 @@ def _reliability(member: Member, rounds: list[Round]) -> Step:
     url = _url("reliability", member.project)
     blind = set(blind_rounds(member))
     # The largest of the recent rounds says most.
-    recent = [round_ for round_ in rounds if round_ not in blind and round_.purpose != "retest"][-3:]
+    recent = [
+        round_ for round_ in rounds if round_ not in blind and round_.purpose not in ("retest", "audit")
+    ][-3:]
     for round_ in sorted(recent, key=lambda round_: (-round_.sample.size, -round_.pk)):
         figures = stored_reliability(round_)
         if figures and any(variable.alpha.value is not None for variable in figures.variables.values()):

@@ -5,7 +5,7 @@ from django.db.models import Exists, OuterRef, Q
 
 from annotation.access import Can
 from annotation.codings.sql import run
-from annotation.models import Assignment, RoundCoder
+from annotation.models import Assignment, Round, RoundCoder
 
 # A unit that will come back as a retest can be corrected until the coder is this many units on.
 CORRECTION_WINDOW = 5
@@ -28,6 +28,9 @@ WHERE r.project_id = %(project)s {only} AND a.state = 'done' AND (
 
 
 def exposed_units(part: RoundCoder, kind: str = Assignment.Kind.REGULAR, only: int | None = None) -> set[int]:
+    if part.round.purpose == Round.Purpose.AUDIT:
+        # An auditor is mostly a researcher, and dropping the units they had met would bias the audit.
+        return set()
     values = {
         "project": part.round.project_id,
         "round": part.round_id,

@@ -319,6 +319,7 @@ class Migration(migrations.Migration):
                             ("reliability", "Reliability"),
                             ("production", "Production"),
                             ("retest", "Retest"),
+                            ("audit", "Audit"),
                         ],
                         max_length=20,
                     ),

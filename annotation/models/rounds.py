@@ -15,6 +15,8 @@ class Round(Imported):
         RELIABILITY = "reliability"
         PRODUCTION = "production"
         RETEST = "retest"
+        # An expert's blind check of a gold set. It gives no votes.
+        AUDIT = "audit"
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="rounds")
     name = models.CharField(max_length=200)

@@ -44,7 +44,8 @@ def overview(member: Member, *, wait: bool) -> Overview:
     rounds: list[tuple[Round, Look[RoundReliability] | None]] = []
     points: dict[str, list[Point]] = {}
     before: dict[str, tuple[Variable, object]] = {}
-    for round_ in member.project.rounds.select_related("codebook_version", "retest_of").order_by("pk"):
+    team_rounds = member.project.rounds.exclude(purpose=Round.Purpose.AUDIT)
+    for round_ in team_rounds.select_related("codebook_version", "retest_of").order_by("pk"):
         if blind & {round_.pk, round_.retest_of_id}:
             rounds.append((round_, None))
             continue

@@ -60,6 +60,8 @@ class NewRound(Input):
     @model_validator(mode="after")
     def _check(self) -> Self:
         training = self.purpose == Round.Purpose.TRAINING
+        if self.purpose == Round.Purpose.AUDIT:
+            raise ValueError("An audit is opened on the gold set that it checks.")
         if self.purpose == Round.Purpose.RETEST:
             self._check_retest()
         elif (self.sample is None) == (self.units is None):

@@ -62,8 +62,8 @@ def _new_reference(round_: Round, coder: Member) -> RoundCoder:
 
 
 def _new_coder(round_: Round, coder: Member) -> RoundCoder:
-    if round_.purpose == Round.Purpose.RETEST or not round_.design:
-        raise InputError("Nobody can join a retest or an imported round. Open a new round instead.")
+    if round_.purpose in (Round.Purpose.RETEST, Round.Purpose.AUDIT) or not round_.design:
+        raise InputError("Nobody can join a retest, an audit or an imported round. Open a new round instead.")
     if round_.coders.filter(member=coder, is_reference=True).exists():
         raise InputError(f"{coder.name} gave this round's right answers, so cannot code it blind.")
     if Can.SEE_ANSWERS.allows(coder) and Coding.objects.filter(assignment__round=round_).exists():

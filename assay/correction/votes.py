@@ -26,7 +26,8 @@ REJECTED = 6.63
 MISFIT_P, MISFIT_SIZE = 0.001, 0.03
 
 ASSUMES = (
-    "Coders err independently of each other and of the model, apart from finding the same units hard. "
+    "Coders err independently of each other and of the model, except that all are less sure near the edge "
+    "of a category. If other kinds of unit confuse coders and model alike, the correction is too high. "
     "A bias that the coders share cannot show in their votes: only an audit finds it."
 )
 
@@ -64,7 +65,7 @@ def correct_from_votes(
         if _all_miss(fitted, table):
             found[code] = "No model of the coders' errors fits these votes."
         else:
-            found[code], fits[code] = _average(fitted)
+            found[code], fits[code] = _average(fitted, table.counts[0].sum())
     overall, categories = summarise(found, pairs.variable.titles)
     return VoteCorrection(
         overall=overall,
@@ -94,7 +95,9 @@ def _ballots(
 
     notes = []
     if undecided := np.count_nonzero((ballots[:, 0] != UNCODABLE) & ~pairs.gold.answered):
-        notes.append(f"It includes {counted(undecided, 'undecided unit')} that the observed score leaves out.")
+        notes.append(
+            f"It includes {counted(undecided, 'undecided unit')} that the observed score leaves out."
+        )
     if declined := np.count_nonzero(usable & (column.answers == UNCODABLE)):
         notes.append(f"Left out: {counted(declined, 'answer')} of “cannot code”.")
     if not taken.all():
@@ -106,7 +109,7 @@ def _too_little(votes: Integers, yes: Integers) -> str | None:
     """Why the votes on a category cannot support a correction."""
     no, paired = votes - yes, votes >= 2
     if min((yes >= 2).sum(), (no >= 2).sum()) < MIN_CASES:
-        return f"It takes {MIN_CASES} units on which two coders agree that it applies, and as many that it does not."
+        return f"It takes {MIN_CASES} units where two coders agree that it applies, and as many the other way."
     total_yes, total_no = yes[paired].sum(), no[paired].sum()
     clashes = (yes * no)[paired] @ (1 / (votes[paired] - 1))
     if (alpha := 1 - (total_yes + total_no - 1) * clashes / (total_yes * total_no)) < MIN_ALPHA:
@@ -139,10 +142,11 @@ def _all_miss(fitted: dict[str, Fit], table: VoteTable) -> bool:
     return bool(is_large and special.chdtrc(freedom, best.deviance) < MISFIT_P)
 
 
-def _average(fitted: dict[str, Fit]) -> tuple[Spread, dict[str, ModelFit]]:
-    """Akaike weights give the value. The bounds span every model that the votes do not reject."""
+def _average(fitted: dict[str, Fit], units: float) -> tuple[Spread, dict[str, ModelFit]]:
+    """Weights by BIC give the value. The bounds span every model that the votes do not reject."""
     deviances = np.array([each.deviance for each in fitted.values()])
-    weights = special.softmax(-deviances / 2 - [each.parameters for each in fitted.values()])
+    parameters = np.array([each.parameters for each in fitted.values()])
+    weights = special.softmax(-(deviances + np.log(units) * parameters) / 2)
     plausible = deviances < deviances.min() + REJECTED
     rates = np.array([each.rates for each in fitted.values()])
     drawn = rates[plausible, :, 1:]

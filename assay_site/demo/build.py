@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from django.db import transaction
 
-from assay_site.demo import gold, rounds, runs, setting_up
+from assay_site.demo import audit, gold, rounds, runs, setting_up
 from assay_site.demo.study import Calendar, Study, finish_jobs
 
 WEEKS = 9
@@ -18,6 +18,7 @@ CHAPTERS: tuple[Callable[[Study], None], ...] = (
     gold.leave_draft,
     gold.freeze_gold_set,
     runs.upload_runs,
+    audit.audit_gold_set,
     rounds.leave_rounds_open,
 )
 

@@ -25,6 +25,7 @@ HABITS = {
     "coder-3": (1.3, 28),
     "coder-4": (0.9, 21),
     "coder-5": (1.1, 17),
+    "researcher": (0.2, 32),
 }
 # By the variable on which a text is hard: what a coder remarks, and how the researcher explains it.
 REMARKS = {

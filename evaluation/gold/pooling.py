@@ -44,7 +44,7 @@ def voting_rounds(project: Project, ids: list[int]) -> list[Round]:
     if others := set(ids) - {round_.pk for round_ in rounds}:
         if other := project.rounds.filter(pk=min(others)).first():
             raise InputError(
-                f"“{other.name}” is a training, retest or tie-break round, so it cannot start a gold set."
+                f"“{other.name}” is for training, retests, ties or an audit, so it cannot start a gold set."
             )
         raise InputError(f"The project has no round {min(others)}.")
     return rounds

@@ -50,7 +50,7 @@ def comparison(gold_set: GoldSet, name: str, part: str | None) -> findings.Compa
     views = ranked_views(gold_set, name, part)[:MAX_RUNS]
     if len(views) < 2:
         raise InputError(f"A comparison needs two runs with predictions for “{name}”.")
-    return _stored(
+    return computed_once(
         findings.Comparison,
         views,
         [name],
@@ -66,7 +66,7 @@ def groups(view: ScoreView, question: GroupsQuestion) -> findings.GroupScores:
         values = _metadata(gold_set.project, column, Unit.objects.filter(gold_units__gold_set=gold_set))
         return score_groups(matched(view), name, values)
 
-    return _stored(findings.GroupScores, [view], [name, column], compute)
+    return computed_once(findings.GroupScores, [view], [name, column], compute)
 
 
 def criterion(view: ScoreView, question: CriterionQuestion) -> findings.Criterion:
@@ -84,7 +84,7 @@ def criterion(view: ScoreView, question: CriterionQuestion) -> findings.Criterio
             matched(view), name, _metadata(project, measure), by=grouping, category=category
         )
 
-    return _stored(findings.Criterion, [view], [name, measure, by, category], compute)
+    return computed_once(findings.Criterion, [view], [name, measure, by, category], compute)
 
 
 def shares(view: ScoreView, question: SharesQuestion) -> findings.CorpusShares:
@@ -98,7 +98,7 @@ def shares(view: ScoreView, question: SharesQuestion) -> findings.CorpusShares:
         )
         return found.model_copy(update={"notes": [*found.notes, *_outside_frame(gold_set)]})
 
-    return _stored(findings.CorpusShares, [view], [name, column], compute)
+    return computed_once(findings.CorpusShares, [view], [name, column], compute)
 
 
 def coders(view: ScoreView, question: CodersQuestion) -> findings.BesideCoders:
@@ -110,7 +110,7 @@ def coders(view: ScoreView, question: CodersQuestion) -> findings.BesideCoders:
             raise InputError("This gold set was imported, so it has no coders to set the model beside.")
         return beside_coders(matched(view), name, votes, epsilon=EPSILON[skill])
 
-    return _stored(findings.BesideCoders, [view], [name, skill], compute)
+    return computed_once(findings.BesideCoders, [view], [name, skill], compute)
 
 
 def _is_random(gold_set: GoldSet) -> bool:
@@ -137,7 +137,7 @@ def _metadata(project: Project, column: str, units: QuerySet[Unit] | None = None
     return pd.Series([value or None for _, value in rows], [key for key, _ in rows], dtype="str")
 
 
-def _stored(
+def computed_once(
     shape: type[Found], views: list[ScoreView], asked: list[str | None], compute: Callable[[], Found]
 ) -> Found:
     project = views[0].score.gold_set.project

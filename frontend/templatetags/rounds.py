@@ -14,6 +14,7 @@ _DESIGNS = {
     "shared": "{shared_units:,} units for everyone, the rest split",
     "first_come": "{coders_per_unit} of the coders for each unit, first come",
     "tie_break": "More votes on undecided units",
+    "audit": "A random part of the gold set “{gold_set}”",
 }
 
 

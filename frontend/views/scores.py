@@ -24,7 +24,7 @@ Asked = TypeVar("Asked", bound=questions.Question)
 
 
 def score(request: HttpRequest, member: Member, score_id: int) -> HttpResponse:
-    view, context = _open(request, member, score_id)
+    view, context = open_score(request, member, score_id)
     found, variable = context["found"], context["variable"]
     return show(
         request,
@@ -42,7 +42,7 @@ def score(request: HttpRequest, member: Member, score_id: int) -> HttpResponse:
 def errors(request: HttpRequest, member: Member, score_id: int) -> HttpResponse:
     from evaluation.scores.browsing import scored_units
 
-    view, context = _open(request, member, score_id)
+    view, context = open_score(request, member, score_id)
     question = asked(request, UnitsQuestion)
     units = scored_units(view, question)
     following = question.offset + question.limit
@@ -59,7 +59,7 @@ def errors(request: HttpRequest, member: Member, score_id: int) -> HttpResponse:
     )
 
 
-def _open(request: HttpRequest, member: Member, score_id: int) -> tuple[ScoreView, dict[str, Any]]:
+def open_score(request: HttpRequest, member: Member, score_id: int) -> tuple[ScoreView, dict[str, Any]]:
     question = asked(request, questions.Question)
     view = view_of(member, score_id, question.part)
     name, gold_set = view.name_of(question.variable), view.score.gold_set
@@ -85,7 +85,7 @@ def _analysis_page(name: str, shape: type[Asked], needs: str | None = None) -> U
     def tab(request: HttpRequest, member: Member, score_id: int) -> HttpResponse:
         from evaluation.scores import analyses
 
-        view, context = _open(request, member, score_id)
+        view, context = open_score(request, member, score_id)
         analyse: Callable[[ScoreView, Asked], object] = getattr(analyses, name)
         if needs is None or request.GET.get(needs):
             try:
