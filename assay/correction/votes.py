@@ -109,7 +109,7 @@ def _too_little(votes: Integers, yes: Integers) -> str | None:
     """Why the votes on a category cannot support a correction."""
     no, paired = votes - yes, votes >= 2
     if min((yes >= 2).sum(), (no >= 2).sum()) < MIN_CASES:
-        return f"It takes {MIN_CASES} units where two coders agree that it applies, and as many the other way."
+        return f"It takes {MIN_CASES} units where two coders agree on yes, and as many on no."
     total_yes, total_no = yes[paired].sum(), no[paired].sum()
     clashes = (yes * no)[paired] @ (1 / (votes[paired] - 1))
     if (alpha := 1 - (total_yes + total_no - 1) * clashes / (total_yes * total_no)) < MIN_ALPHA:
