@@ -8,6 +8,7 @@ from typer.core import TyperGroup
 from assay.commands.gold import gold
 from assay.commands.reliability import reliability
 from assay.commands.score import score
+from assay.commands.simulate import simulate
 from assay.errors import InputError
 from assay_site import commands
 from assay_site.demo.command import demo
@@ -46,6 +47,7 @@ for command in (
 app.command(rich_help_panel=FILES)(reliability)
 app.command(rich_help_panel=FILES)(gold)
 app.command(rich_help_panel=FILES)(score)
+app.command(rich_help_panel=FILES)(simulate)
 
 
 def main() -> None:

@@ -1,0 +1,137 @@
+"""The gap that a score can expect from its own gold set: the planner's model, run backwards."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from math import exp, pi, sqrt
+from statistics import NormalDist, fmean
+from typing import Literal
+
+from assay.errors import InputError
+from assay.figures import CONFIDENCE, Estimate, Figures
+from assay.formatting import percent
+from assay.scoring.results import CategoryScore
+from assay.simulation.coders import error_from_disagreement, majority_wrong, tied, true_share
+from assay.simulation.plans import Gap
+
+# With fewer units coded twice, the coders' error rate is a guess.
+MIN_PAIRED_UNITS = 30
+# A bias that would show as 0.000 to 0.002 has no direction worth naming.
+_NEGLIGIBLE = 0.0025
+_NORMAL = NormalDist()
+
+
+class Labels(Figures):
+    """One category of a gold set."""
+
+    share: float
+    error: float
+
+
+@dataclass
+class Ballots:
+    """Units with the same number of votes, of which the same number are for the category."""
+
+    units: int = 0
+    weight: float = 0
+
+
+def label_error(ballots: Mapping[tuple[int, int], Ballots]) -> float | None:
+    """The share of wrong labels, from the labelled units by (votes for the category, all votes)."""
+    paired = {key: each for key, each in ballots.items() if key[1] > 1}
+    if sum(each.units for each in paired.values()) < MIN_PAIRED_UNITS:
+        return None
+    disagreement = fmean(
+        [2 * yes * (votes - yes) / (votes * (votes - 1)) for yes, votes in paired],
+        [each.weight for each in paired.values()],
+    )
+    error = error_from_disagreement(disagreement)
+    # Whoever settled a tie counts as one more coder.
+    wrong = [
+        error if 2 * yes == votes else majority_wrong(error, votes) / (1 - tied(error, votes))
+        for yes, votes in ballots
+    ]
+    return fmean(wrong, [each.weight for each in ballots.values()])
+
+
+def true_f1(score: CategoryScore, labels: Labels) -> float:
+    """The F1 that would be measured as this one, if label errors have nothing to do with the model's."""
+    hits, predicted, prevalence = _true_table(score, labels)
+    return 2 * min(hits, predicted, prevalence) / (predicted + prevalence) if hits > 0 else 0
+
+
+def _true_table(score: CategoryScore, labels: Labels) -> tuple[float, float, float]:
+    """As shares of all units: the hits, the model's yeses and the true yeses. They may not fit together."""
+    if labels.error and labels.error >= min(labels.share, 1 - labels.share):
+        raise InputError("The coders agree no better than chance on a category, so their errors are unknown.")
+    hits = (score.recall.value or 0) * labels.share
+    predicted = 2 * hits / score.f1.value - labels.share if score.f1.value else 0
+    true_hits = (hits - labels.error * predicted) / (1 - 2 * labels.error)
+    return true_hits, predicted, true_share(labels.share, labels.error)
+
+
+def expected_gap(
+    title: str,
+    observed: Estimate,
+    scores: Mapping[str, CategoryScore],
+    labels: Mapping[str, Labels],
+    threshold: float | None,
+) -> Gap:
+    """For `observed`, the mean F1 of these categories. `labels` is empty where the votes cannot tell."""
+    if observed.low is None or observed.high is None:
+        sampling, spread = Estimate.undefined("The score has no interval."), None
+    else:
+        # The score's own interval already follows its weights, strata and clusters.
+        spread = (observed.high - observed.low) / (2 * _NORMAL.inv_cdf((1 + CONFIDENCE) / 2))
+        sampling = Estimate(value=_mean_distance(0, spread))
+    bias = _bias(scores, labels)
+    if bias.value is None or spread is None:
+        size = Estimate.undefined(str(bias.reason or sampling.reason))
+    else:
+        size = Estimate(value=_mean_distance(bias.value, spread))
+    return Gap(
+        title=title,
+        size=size,
+        bias=bias,
+        sampling=sampling,
+        direction=_direction(bias.value),
+        raised_threshold=min(threshold + size.value, 1) if threshold and size.value is not None else None,
+        notes=_notes(scores, labels) if bias.value else [],
+    )
+
+
+def _bias(scores: Mapping[str, CategoryScore], labels: Mapping[str, Labels]) -> Estimate:
+    if not labels:
+        return Estimate.undefined(
+            f"Fewer than {MIN_PAIRED_UNITS} units have two votes, so the coders' error rate is not known."
+        )
+    try:
+        gaps = [(each.f1.value or 0) - true_f1(each, labels[code]) for code, each in scores.items()]
+    except InputError as error:
+        return Estimate.undefined(str(error))
+    return Estimate(value=fmean(gaps))
+
+
+def _notes(scores: Mapping[str, CategoryScore], labels: Mapping[str, Labels]) -> list[str]:
+    for code, each in scores.items():
+        hits, predicted, prevalence = _true_table(each, labels[code])
+        if hits > min(predicted, prevalence) + 1e-9:
+            return [
+                f"On “{code}” the model agrees with the gold labels more than it could if "
+                f"{percent(labels[code].error, 1)} of them were wrong at random. They may be better than "
+                "that, or the model may share the coders' errors, so take the gap as a rough guide."
+            ]
+    return []
+
+
+def _direction(bias: float | None) -> Literal["downward", "upward", "either way", "unknown"]:
+    if bias is None:
+        return "unknown"
+    return "either way" if abs(bias) < _NEGLIGIBLE else "downward" if bias < 0 else "upward"
+
+
+def _mean_distance(mean: float, spread: float) -> float:
+    """The mean of a folded normal distribution."""
+    if spread <= 0:
+        return abs(mean)
+    z = mean / spread
+    return spread * sqrt(2 / pi) * exp(-z * z / 2) + mean * (1 - 2 * _NORMAL.cdf(-z))

@@ -1,0 +1,70 @@
+"""The exact distribution of F1 as a random sample with imperfect labels measures it.
+
+F1 = 2T / (T + M), where M counts the units that model or gold puts in the category and T those that both do.
+M is binomial, and so is T given M.
+"""
+
+from dataclasses import dataclass
+from functools import cache
+from statistics import NormalDist
+
+import numpy as np
+from numpy.typing import NDArray
+
+from assay.figures import CONFIDENCE
+
+# Standard deviations of each count that are summed over. The rest has a chance of about one in a million.
+_REACH = 5
+_Z = NormalDist().inv_cdf((1 + CONFIDENCE) / 2)
+
+
+@dataclass(frozen=True)
+class Measured:
+    error: float
+    bias: float
+    passes: float
+    passes_clearly: float
+
+
+def measure(*, f1: float, prevalence: float, gold_error: float, units: int, threshold: float) -> Measured:
+    """The model misses as many units as it adds, where the category leaves room for that."""
+    hits = min(prevalence * f1, f1 / (2 - f1))
+    misses = prevalence - hits
+    false_alarms = min(misses, 1 - prevalence)
+    noes = 1 - prevalence - false_alarms
+    both_share = hits + gold_error * (false_alarms - hits)
+    either_share = 1 - noes - gold_error * (misses - noes)
+
+    either, either_chance = _binomial(np.array([[units]]), either_share)
+    both, both_chance = _binomial(either.T, both_share / either_share)
+    either, chance = either.T, either_chance.T * both_chance
+    # A sample with no case at all has no F1. It counts as a measurement of 0, which fails.
+    measured = 2 * both / np.maximum(both + either, 1)
+    # F1 reaches the threshold where T / M reaches this share. The bound is Wilson's.
+    needed = threshold / (2 - threshold)
+    is_clear = both - needed * either > _Z * np.sqrt(either * needed * (1 - needed))
+    return Measured(
+        error=float((chance * np.abs(measured - f1)).sum()),
+        bias=float((chance * (measured - f1)).sum()),
+        passes=min(float(chance[measured >= threshold].sum()), 1),
+        passes_clearly=min(float(chance[is_clear].sum()), 1),
+    )
+
+
+def _binomial(trials: NDArray[np.int64], share: float) -> tuple[NDArray[np.int64], NDArray[np.float64]]:
+    """For a column of trials, a row each of the likely counts and of their chances."""
+    share = min(max(share, 1e-12), 1 - 1e-12)
+    most = int(trials.max())
+    reach = int(_REACH * np.sqrt(most * share * (1 - share))) + _REACH
+    wanted = np.rint(trials * share).astype(np.int64) + np.arange(-reach, reach + 1)
+    counts = wanted.clip(0, trials)
+    log_factorial = _log_factorials(1 << most.bit_length())
+    logs = log_factorial[trials] - log_factorial[counts] - log_factorial[trials - counts]
+    chances = np.exp(logs + counts * np.log(share / (1 - share)) + trials * np.log1p(-share))
+    chances[counts != wanted] = 0
+    return counts, chances / chances.sum(axis=1, keepdims=True)
+
+
+@cache
+def _log_factorials(count: int) -> NDArray[np.float64]:
+    return np.concatenate([[0], np.log(np.arange(1, count)).cumsum()])
