@@ -34,6 +34,10 @@ class Ballots:
     units: int = 0
     weight: float = 0
 
+    def add(self, units: int, weight: float) -> None:
+        self.units += units
+        self.weight += weight
+
 
 def label_error(ballots: Mapping[tuple[int, int], Ballots]) -> float | None:
     """The share of wrong labels, from the labelled units by (votes for the category, all votes)."""

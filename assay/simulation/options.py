@@ -39,6 +39,11 @@ class Recipe(Input):
     training_size: int = Field(default=5000, ge=10, le=100_000)
 
 
+class Effort(Input):
+    runs: int = Field(default=DEFAULT_RUNS, ge=2, le=100_000)
+    seed: int = Field(default=DEFAULT_SEED, ge=0, lt=2**53)
+
+
 class Cell(NamedTuple):
     alpha: float
     coders: int
@@ -50,7 +55,7 @@ class Cell(NamedTuple):
 FACTOR_TITLES = dict(zip(Cell._fields, ("Alpha", "Coders", "Coding", "Sample size", "Sampling"), strict=True))
 
 
-class Design(Recipe):
+class Design(Recipe, Effort):
     """Every combination of the five factors is a cell."""
 
     arms: list[Arm] = Field(default=["sml", "dictionary"], min_length=1)
@@ -68,8 +73,6 @@ class Design(Recipe):
     ties: Literal["extra vote", "zero"] = Field(
         default="extra vote", description="One more coder settles a tie, or it becomes 0 as in the paper."
     )
-    runs: int = Field(default=DEFAULT_RUNS, ge=2, le=100_000)
-    seed: int = Field(default=DEFAULT_SEED, ge=0, lt=2**53)
 
     @field_validator("alphas", "coders", "sizes", "thresholds", "weights", mode="before")
     @classmethod

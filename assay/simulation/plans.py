@@ -8,10 +8,11 @@ from assay.figures import Estimate, Figures
 from assay.inputs import Input
 
 MAX_UNITS = 20_000
+LOWEST_ALPHA = 0.05
 CODERS = (1, 2, 3, 5)
 
 Prevalence = Annotated[float, Field(ge=0.001, le=0.999, description="The share of units in the category.")]
-Alpha = Annotated[float, Field(ge=0.05, le=1, description="Krippendorff's alpha between the coders.")]
+Alpha = Annotated[float, Field(ge=LOWEST_ALPHA, le=1, description="Krippendorff's alpha between the coders.")]
 F1 = Annotated[float, Field(ge=0.05, le=1, description="The model's true F1, against error-free labels.")]
 Threshold = Annotated[float, Field(ge=0.05, le=0.99, description="The F1 that the model must reach.")]
 Seconds = Annotated[float, Field(gt=0, le=36_000, description="That one coder takes for one unit.")]
