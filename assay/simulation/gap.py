@@ -1,7 +1,6 @@
 """The gap that a score can expect from its own gold set: the planner's model, run backwards."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from math import exp, pi, sqrt
 from statistics import NormalDist, fmean
 from typing import Literal
@@ -19,6 +18,9 @@ MIN_PAIRED_UNITS = 30
 _NEGLIGIBLE = 0.0025
 _NORMAL = NormalDist()
 
+# A unit's votes for the category, and all its votes.
+Split = tuple[int, int]
+
 
 class Labels(Figures):
     """One category of a gold set."""
@@ -27,34 +29,22 @@ class Labels(Figures):
     error: float
 
 
-@dataclass
-class Ballots:
-    """Units with the same number of votes, of which the same number are for the category."""
+def label_error(voted: Mapping[Split, float], labelled: Mapping[Split, float]) -> float:
+    """The share of wrong labels, from the weights of all units and of those that got a label.
 
-    units: int = 0
-    weight: float = 0
-
-    def add(self, units: int, weight: float) -> None:
-        self.units += units
-        self.weight += weight
-
-
-def label_error(ballots: Mapping[tuple[int, int], Ballots]) -> float | None:
-    """The share of wrong labels, from the labelled units by (votes for the category, all votes)."""
-    paired = {key: each for key, each in ballots.items() if key[1] > 1}
-    if sum(each.units for each in paired.values()) < MIN_PAIRED_UNITS:
-        return None
+    Undecided units have no label, but they are where the coders differ, so the error rate needs them.
+    """
+    paired = {split: weight for split, weight in voted.items() if split[1] > 1}
     disagreement = fmean(
-        [2 * yes * (votes - yes) / (votes * (votes - 1)) for yes, votes in paired],
-        [each.weight for each in paired.values()],
+        [2 * yes * (votes - yes) / (votes * (votes - 1)) for yes, votes in paired], list(paired.values())
     )
     error = error_from_disagreement(disagreement)
     # Whoever settled a tie counts as one more coder.
     wrong = [
         error if 2 * yes == votes else majority_wrong(error, votes) / (1 - tied(error, votes))
-        for yes, votes in ballots
+        for yes, votes in labelled
     ]
-    return fmean(wrong, [each.weight for each in ballots.values()])
+    return fmean(wrong, list(labelled.values()))
 
 
 def true_f1(score: CategoryScore, labels: Labels) -> float:

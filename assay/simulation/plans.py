@@ -5,6 +5,7 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, model_validator
 
 from assay.figures import Estimate, Figures
+from assay.formatting import figure
 from assay.inputs import Input
 
 MAX_UNITS = 20_000
@@ -72,6 +73,10 @@ class Training(Figures):
     better: Literal["training", "units", "neither"]
     cheapest_after: Option | None = Field(description="Its hours include the training.")
 
+    @property
+    def choices(self) -> list[tuple[str, Option]]:
+        return [("Neither", self.start), ("More training", self.trained), ("More units", self.enlarged)]
+
 
 class Plan(Figures):
     study: Study
@@ -96,3 +101,22 @@ class Gap(Figures):
     direction: Literal["downward", "upward", "either way", "unknown"]
     raised_threshold: float | None = Field(description="The threshold plus `size`. No verdict rests on it.")
     notes: list[str]
+
+    @property
+    def summary(self) -> str:
+        chance = (
+            f"With error-free coders, chance alone would leave a gap of about {figure(self.sampling.value)}."
+        )
+        if self.sampling.value is None:
+            chance = str(self.sampling.reason)
+        if self.bias.value is None:
+            return f"{self.bias.reason} {chance}"
+        if self.direction == "either way":
+            effect = f"hardly move {self.title}"
+        else:
+            verb = "lower" if self.bias.value < 0 else "raise"
+            effect = f"{verb} {self.title} by about {figure(abs(self.bias.value))}"
+        return (
+            f"Wrong gold labels are expected to {effect}. {chance} This assumes that the coders "
+            "err independently of each other and of the model. Errors that the model shares would flatter it."
+        )

@@ -43,8 +43,9 @@ def arm_notes(arm: ArmResult) -> list[str]:
 def lead_note(result: SimulationResult) -> str:
     design = result.design
     note = (
-        f"{counted(len(design.cells), 'cell')} an arm, {design.runs:,} runs, seed {design.seed}. The error is "
-        "the mean absolute gap between F1 on the coded sample and true F1. Monte Carlo errors follow ±."
+        f"{counted(len(design.cells), 'cell')} an arm, {design.runs:,} runs, seed {design.seed}. "
+        "The error is the mean absolute gap between F1 on the coded sample and true F1. "
+        "Monte Carlo errors follow ±."
     )
     if result.furthest_from_paper is None:
         return note

@@ -13,7 +13,7 @@ PLAN = "/projects/{int:project_id}/plan/"
 
 @router.get(PLAN, response=ProjectPlan)
 def get_plan(request: HttpRequest, project_id: int, question: Query[PlanQuestion]) -> ProjectPlan:
-    """Give prevalence, alpha, f1 and threshold, or a pilot round and run. A typed value overrules the pilot's.
+    """Give prevalence, alpha, f1 and threshold, or a pilot round and run. Typed values come first.
 
     To draw a design's sample, post its `units` as `size` to the samples endpoint.
     """

@@ -11,9 +11,11 @@ from assay.gold.fitness import Fitness
 from assay.scoring.findings import Comparison
 from assay.scoring.options import Reading
 from assay.scoring.results import RunScore, Verdict
+from assay.simulation.plans import Gap
 from assay.tables import ExportFormat
 from evaluation.gold.finding import current_gold_sets
 from evaluation.models import GoldSet
+from evaluation.planning.gaps import score_gaps
 from evaluation.scores.finding import latest_scores, runs_tried, view_of
 from evaluation.scores.leaderboard import Leaderboard, leaderboard
 from evaluation.scores.view import Part, ScoreView, open_parts
@@ -31,6 +33,7 @@ class ScoreOut(RunScore):
     readings: dict[str, Reading]
     verdicts: dict[str, Verdict] = Field(description="For the variables whose gold set has a threshold.")
     fitness: dict[str, Fitness] = Field(description="Of the gold set, by variable.")
+    gaps: dict[str, Gap] = Field(description="The expected gap to the true F1, by variable that has an F1.")
     runs_tried: int = Field(description="On this gold set.")
 
 
@@ -53,6 +56,7 @@ def get_score(request: HttpRequest, project_id: int, score_id: int, part: Part |
         readings=score.readings,
         verdicts=view.verdicts,
         fitness=score.gold_set.fitness,
+        gaps=score_gaps(view),
         runs_tried=runs_tried(score.gold_set),
     )
 

@@ -326,6 +326,60 @@ class Migration(migrations.Migration):
                 ),
             ],
         ),
+        migrations.CreateModel(
+            name="Simulation",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("design_data", models.JSONField()),
+                ("fingerprint", models.CharField(max_length=64)),
+                ("result_data", models.TextField(blank=True)),
+                ("created_at", models.DateTimeField(auto_now_add=True)),
+                (
+                    "job",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to="assay_jobs.job",
+                    ),
+                ),
+                (
+                    "project",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="simulations",
+                        to="annotation.project",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="SimulationBatch",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("number", models.PositiveSmallIntegerField()),
+                ("tally", models.TextField()),
+                (
+                    "simulation",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="batches",
+                        to="evaluation.simulation",
+                    ),
+                ),
+            ],
+        ),
         migrations.AddConstraint(
             model_name="goldset",
             constraint=models.UniqueConstraint(
@@ -366,5 +420,13 @@ class Migration(migrations.Migration):
                 fields=("project", "name"),
                 name="run_name_once",
             ),
+        ),
+        migrations.AddConstraint(
+            model_name="simulation",
+            constraint=models.UniqueConstraint(fields=("project", "fingerprint"), name="simulation_once"),
+        ),
+        migrations.AddConstraint(
+            model_name="simulationbatch",
+            constraint=models.UniqueConstraint(fields=("simulation", "number"), name="batch_once"),
         ),
     ]

@@ -3,5 +3,17 @@
 from evaluation.models.gold import Adjudication, GoldRound, GoldSet, GoldUnit
 from evaluation.models.reports import Report
 from evaluation.models.runs import Analysis, Run, Score
+from evaluation.models.simulations import Simulation, SimulationBatch
 
-__all__ = ["Adjudication", "Analysis", "GoldRound", "GoldSet", "GoldUnit", "Report", "Run", "Score"]
+__all__ = [
+    "Adjudication",
+    "Analysis",
+    "GoldRound",
+    "GoldSet",
+    "GoldUnit",
+    "Report",
+    "Run",
+    "Score",
+    "Simulation",
+    "SimulationBatch",
+]

@@ -10,18 +10,20 @@ from pydantic_core import from_json
 
 from annotation.bulk import fetch_rows
 from assay.codebook import CANNOT_CODE, Answer
-from assay.simulation.gap import Ballots, Labels, expected_gap, label_error
+from assay.simulation.gap import MIN_PAIRED_UNITS, Labels, Split, expected_gap, label_error
 from assay.simulation.plans import Gap
 from evaluation.models import Analysis
 from evaluation.scores.view import ScoreView
 
+# One unit's votes, each as the codes that it chose.
+Votes = tuple[tuple[Any, ...], ...]
 # By variable and category. A variable has no categories here if too few of its units were coded twice.
 _LABELS = TypeAdapter(dict[str, dict[str, Labels]])
 # Raise this when stored labels would come out differently.
 FORMAT = 1
 _NOT_RANDOM = (
-    "The gold set is not known to be a random sample, and this leaves out what that adds. In the simulation of "
-    "Song et al., samples from one part of the corpus had up to twice the error."
+    "The gold set is not known to be a random sample, and this leaves out what that adds. In the "
+    "simulation of Song et al., samples from one part of the corpus had up to twice the error."
 )
 
 
@@ -65,38 +67,48 @@ def gold_labels(view: ScoreView) -> dict[str, dict[str, Labels]]:
         asked_later = from_json(tie_breakers)
         ballots = [answers for coder, answers in from_json(votes).items() if coder not in asked_later]
         rows.append((1 / chance if gold_set.sampling == "weighted" else 1, from_json(outcomes), ballots))
-    labels = {each.name: _labels(each.name, each.codes, rows) if each.codes else {} for each in gold_set.variables}
+    labels = {
+        each.name: _labels(each.name, each.codes, rows) if each.codes else {} for each in gold_set.variables
+    }
     figures = _LABELS.dump_json(labels).decode()
     Analysis.objects.get_or_create(key=key, defaults={"project": gold_set.project, "figures": figures})
     return labels
 
 
 def _labels(name: str, codes: list[str], rows: Sequence[tuple[float, Any, list[Any]]]) -> dict[str, Labels]:
-    patterns: dict[tuple[tuple[Any, ...], ...], Ballots] = defaultdict(Ballots)
+    voted: dict[Votes, float] = defaultdict(float)
+    labelled: dict[Votes, float] = defaultdict(float)
+    cases: dict[str, float] = defaultdict(float)
+    paired = 0
     for weight, outcomes, ballots in rows:
+        given = (answers.get(name) for answers in ballots)
+        votes = tuple(_codes(vote) for vote in given if vote not in (None, CANNOT_CODE))
+        voted[votes] += weight
+        paired += len(votes) > 1
         if (label := outcomes[name][0]) not in (None, CANNOT_CODE):
-            votes = [vote for answers in ballots if (vote := answers.get(name)) not in (None, CANNOT_CODE)]
-            patterns[_codes(label), *map(_codes, votes)].add(1, weight)
+            labelled[votes] += weight
+            for code in _codes(label):
+                cases[code] += weight
+    if paired < MIN_PAIRED_UNITS or not labelled:
+        return {}
+    everyone, decided, total = _splits(voted, codes), _splits(labelled, codes), sum(labelled.values())
+    return {
+        code: Labels(share=cases[code] / total, error=label_error(everyone[code], decided[code]))
+        for code in codes
+    }
 
-    by_votes: dict[int, Ballots] = defaultdict(Ballots)
-    chosen: dict[str, dict[tuple[int, int], Ballots]] = defaultdict(lambda: defaultdict(Ballots))
-    labelled: dict[str, float] = defaultdict(float)
-    for (label, *votes), alike in patterns.items():
-        by_votes[len(votes)].add(alike.units, alike.weight)
-        for code, yes in Counter(code for vote in votes for code in vote).items():
-            chosen[code][yes, len(votes)].add(alike.units, alike.weight)
-        for code in label:
-            labelled[code] += alike.weight
 
-    total, labels = sum(each.weight for each in by_votes.values()), {}
-    for code in codes:
-        # The units where nobody chose the category are what is left over.
-        unchosen = {(0, count): Ballots(each.units, each.weight) for count, each in by_votes.items()}
-        for (_, count), each in chosen[code].items():
-            unchosen[0, count].add(-each.units, -each.weight)
-        if (error := label_error(unchosen | chosen[code])) is not None:
-            labels[code] = Labels(share=labelled[code] / total, error=error)
-    return labels
+def _splits(weights: dict[Votes, float], codes: list[str]) -> dict[str, dict[Split, float]]:
+    """By category, the weight of the units with each split of votes."""
+    unchosen: dict[Split, float] = defaultdict(float)
+    for votes, weight in weights.items():
+        unchosen[0, len(votes)] += weight
+    splits: dict[str, dict[Split, float]] = {code: defaultdict(float, unchosen) for code in codes}
+    for votes, weight in weights.items():
+        for code, yes in Counter(code for vote in votes for code in vote if code in splits).items():
+            splits[code][0, len(votes)] -= weight
+            splits[code][yes, len(votes)] += weight
+    return splits
 
 
 def _codes(answer: Answer) -> tuple[Any, ...]:

@@ -31,6 +31,7 @@ class PilotChoice(Input):
 class Pilot(Figures):
     variable: str
     category: str
+    categories: dict[str, str] = Field(description="The variable's titles, by code.")
     values: dict[str, float]
     notes: list[str] = Field(description="Where each value comes from.")
 
@@ -48,7 +49,13 @@ def read_pilot(member: Member, choice: PilotChoice) -> Pilot | None:
     category = choice.category or variable.positive or _rarest(variable, round_, view)
     values, notes = _from_round(round_, variable, category) if round_ else ({}, [])
     more_values, more_notes = _from_score(view, variable, category) if view else ({}, [])
-    return Pilot(variable=variable.name, category=category, values=values | more_values, notes=notes + more_notes)
+    return Pilot(
+        variable=variable.name,
+        category=category,
+        categories=variable.titles,
+        values=values | more_values,
+        notes=notes + more_notes,
+    )
 
 
 def _newest_score(member: Member, run_id: int) -> Score:
@@ -74,7 +81,9 @@ def _rarest(variable: Variable, round_: Round | None, view: ScoreView | None) ->
     if round_:
         categories = current_variable(round_, variable.name).between.categories
         cases = {code: each.share for code, each in categories.items()}
-    return min((code for code in variable.codes if cases.get(code)), key=cases.__getitem__, default=variable.codes[0])
+    return min(
+        (code for code in variable.codes if cases.get(code)), key=cases.__getitem__, default=variable.codes[0]
+    )
 
 
 def _from_round(round_: Round, variable: Variable, category: str) -> tuple[dict[str, float], list[str]]:
@@ -84,23 +93,27 @@ def _from_round(round_: Round, variable: Variable, category: str) -> tuple[dict[
         cause = found.alpha.reason if found else "No unit that was coded twice has that category."
         raise InputError(f"“{round_.name}” gives no alpha for “{title}”. {cause}")
     if alpha < LOWEST_ALPHA:
-        raise InputError(f"In “{round_.name}” the coders agree on “{title}” no better than chance. Train them first.")
+        raise InputError(
+            f"In “{round_.name}” the coders agree on “{title}” no better than chance. Train them first."
+        )
     error = error_from_disagreement(2 * found.share * (1 - found.share) * (1 - alpha))
     prevalence = min(max(round(true_share(found.share, error), 3), 0.001), 0.999)
     values = {"alpha": round(alpha, 3), "prevalence": prevalence}
     notes = [
         f"In “{round_.name}”, alpha for “{title}” against the rest is {figure(alpha)} "
         f"({interval(found.alpha) or 'no interval'}) on {counted(between.units, 'unit')}.",
-        f"The coders chose it {percent(found.share, 1)} of the time, which is {percent(prevalence, 1)} without "
-        "their errors.",
+        f"The coders chose it {percent(found.share, 1)} of the time, which is {percent(prevalence, 1)} "
+        "without their errors.",
     ]
     if found.cases < MIN_CASES:
         notes.append(f"That rests on about {found.cases:.0f} cases, so try a lower alpha too.")
     if not round_.sample.is_random:
         notes.append("The round's units are no random sample, so the corpus may have another prevalence.")
     if variable.filter:
-        notes.append(f"Units here are those that pass the filter “{variable.filter.variable}”. Draw more to allow for it.")
-    codings = Coding.objects.filter(assignment__round=round_, assignment__kind=Assignment.Kind.REGULAR, counts=True)
+        notes.append(f"Units here are those that pass the filter “{variable.filter.variable}”, so draw more.")
+    codings = Coding.objects.filter(
+        assignment__round=round_, assignment__kind=Assignment.Kind.REGULAR, counts=True
+    )
     if seconds := codings.aggregate(pace=Avg("active_seconds"))["pace"]:
         values["seconds_per_unit"] = max(round(seconds, 1), 0.1)
     return values, notes
@@ -111,7 +124,10 @@ def _from_score(view: ScoreView, variable: Variable, category: str) -> tuple[dic
     found = view.variable(variable.name).categories.get(category)
     if found is None or not found.f1.value:
         raise InputError(f"The run “{score.run.name}” has no F1 above 0 for “{title}”.")
-    note = f"“{score.run.name}” has an F1 of {figure(found.f1.value)} ({interval(found.f1)}) against “{score.gold_set.title}”"
+    note = (
+        f"“{score.run.name}” has an F1 of {figure(found.f1.value)} ({interval(found.f1) or 'no interval'}) "
+        f"against “{score.gold_set.title}”"
+    )
     f1 = found.f1.value
     if labels := gold_labels(view)[variable.name].get(category):
         f1 = true_f1(found, labels)

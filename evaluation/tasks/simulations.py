@@ -1,6 +1,6 @@
 """A simulation as jobs.
 
-One job works through the batches from the front, and is the one that users follow and cancel. Its side jobs let
+One job works through the batches from the front, and is what users follow and cancel. Side jobs let
 free workers take batches from the back. It waits for none of them, so a lone worker finishes too.
 """
 
@@ -31,7 +31,8 @@ def simulations_of(member: Member) -> QuerySet[Simulation]:
 @transaction.atomic
 def request_simulation(*, member: Member, design: Design) -> Simulation:
     """Asking again returns the same simulation. One that was cancelled or failed goes on where it stopped."""
-    simulation, _ = member.project.simulations.select_for_update().get_or_create(
+    simulation, _ = Simulation.objects.select_for_update().get_or_create(
+        project=member.project,
         fingerprint=sha256(design.model_dump_json().encode()).hexdigest(),
         defaults={"design_data": design.model_dump(mode="json")},
     )

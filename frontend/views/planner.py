@@ -1,5 +1,6 @@
 """The planner, and the simulations below it."""
 
+import json
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse
@@ -7,11 +8,12 @@ from django.shortcuts import get_object_or_404
 from django.utils.http import urlencode
 
 from annotation.access import Can
+from annotation.codebooks.versions import latest_version
 from annotation.models import Member, Round
 from assay.errors import InputError
 from assay.gold.fitness import MIN_CASES
 from assay.simulation.options import Design
-from assay.simulation.plans import Study
+from assay.simulation.plans import MAX_UNITS, Study
 from assay.simulation.tables import arm_notes, arm_tables, lead_note
 from assay.validation import validate
 from evaluation.planning.pilot import read_pilot
@@ -21,6 +23,7 @@ from frontend.pages import asked, paginate, project_page, show
 
 # What the form starts from.
 EXAMPLE = Study(prevalence=0.3, alpha=0.7, f1=0.8, threshold=0.7).model_dump(exclude_none=True)
+_NEEDED = {"prevalence": "the prevalence", "alpha": "alpha", "f1": "F1", "threshold": "a threshold"}
 
 
 def planner(request: HttpRequest, member: Member) -> HttpResponse:
@@ -30,16 +33,20 @@ def planner(request: HttpRequest, member: Member) -> HttpResponse:
     context: dict[str, Any] = {"values": EXAMPLE | request.GET.dict()}
     try:
         question = asked(request, PlanQuestion)
+        if request.GET.get("category_of", question.variable) != question.variable:
+            # The form still listed the categories of the variable before.
+            question = question.model_copy(update={"category": None})
         context["pilot"] = pilot = read_pilot(member, question)
         given = study_values(question, pilot)
         context["values"] = values = EXAMPLE | dict(given)
-        context["examples"] = [name for name in ("prevalence", "alpha", "f1", "threshold") if name not in given]
-        context["plan"] = plan(validate(Study, values))
+        context["examples"] = [title for name, title in _NEEDED.items() if name not in given]
+        context["plan"] = found = plan(validate(Study, values))
+        context["measured"] = found.cheapest and found.study.f1 + found.cheapest.bias
         context["query"] = urlencode(values)
         context["interval_query"] = urlencode(values | {"rule": "interval"})
     except InputError as error:
         context["problem"] = error
-    version = project.codebook_versions.order_by("pk").last()
+    version = latest_version(project)
     return show(
         request,
         member,
@@ -47,9 +54,10 @@ def planner(request: HttpRequest, member: Member) -> HttpResponse:
         corpus=project.units.count(),
         rounds=project.rounds.exclude(purpose=Round.Purpose.RETEST).order_by("-pk").only("name", "project"),
         runs=project.runs.exclude(scores=None).order_by("-pk").only("name", "project"),
-        variables=[each for each in version.codebook.scored if each.codes] if version else [],
+        variables=[each.name for each in version.codebook.scored if each.codes] if version else [],
         risks=sorted({0.01, 0.05, 0.1, 0.2, *([context["plan"].study.risk] if "plan" in context else [])}),
         min_cases=MIN_CASES,
+        max_units=MAX_UNITS,
         **context,
     )
 
@@ -61,7 +69,7 @@ def simulations(request: HttpRequest, member: Member) -> HttpResponse:
 
 def simulation(request: HttpRequest, member: Member, simulation_id: int) -> HttpResponse:
     found = get_object_or_404(simulations_of(member), pk=simulation_id)
-    context: dict[str, Any] = {"settings": found.design.model_dump(mode="json")}
+    context: dict[str, Any] = {"design_json": [(name, json.dumps(value)) for name, value in found.design]}
     if result := found.result:
         context["note"] = lead_note(result)
         context["arms"] = [(title, arm_tables(arm), arm_notes(arm)) for title, arm in result.arms.items()]

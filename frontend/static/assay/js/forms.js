@@ -8,7 +8,7 @@
 //   name="a.b" nests, name="a[]" makes a list, and data-json reads a value as JSON. Empty fields are left
 //   out, unless they have data-keep. <fieldset data-when="design=a b"> applies only for those values.
 //   Where a key is users' text, which may hold dots, data-path gives the keys as a JSON list.
-//   An answer that holds a job is followed to its end.
+//   An answer that holds a job is followed to its end, unless the form has data-no-wait.
 import { call } from "./api.js";
 import { element, problem } from "./dom.js";
 import { follow, showProgress } from "./jobs.js";
@@ -61,7 +61,7 @@ export async function submit(form, submitter) {
     const body = method === "DELETE" && !form.querySelector("[name]") ? undefined : bodyOf(form, submitter);
     if (body instanceof FormData) showProgress(outcome, "Uploading");
     const answer = await call(method, url, body);
-    if (answer?.job) answer.job = await follow(answer.job.url, outcome);
+    if (answer?.job && !("noWait" in form.dataset)) answer.job = await follow(answer.job.url, outcome);
     if (reveal) {
       outcome.replaceChildren(copyable(pick(answer, reveal)), element("small", { class: "muted" }, "Copy it now. It is shown only once."));
       form.reset();

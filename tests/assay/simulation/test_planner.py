@@ -1,0 +1,81 @@
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from assay.errors import InputError
+from assay.simulation.coders import coder_error
+from assay.simulation.planner import plan
+from assay.simulation.plans import Study
+from assay.validation import validate
+
+USUAL = {"prevalence": 0.3, "alpha": 0.7, "f1": 0.8, "threshold": 0.7}
+
+
+def coded_unit_by_unit(study, f1, option, trials=2000):
+    """Measured F1 and the codings that it took, with a third coder for the ties of two."""
+    rng, shape = np.random.default_rng(4), (trials, option.units)
+    truth = rng.random(shape) < study.prevalence
+    model = rng.random(shape) < np.where(truth, f1, study.prevalence * (1 - f1) / (1 - study.prevalence))
+    votes = truth ^ (rng.random((option.coders + 1, *shape)) < coder_error(study.alpha, study.prevalence))
+    lead = 2 * votes[1:].sum(axis=0) - option.coders
+    gold = np.where(lead == 0, votes[0], lead > 0)
+    measured = 2 * (gold & model).sum(axis=1) / (gold.sum(axis=1) + model.sum(axis=1))
+    return measured, option.units * (option.coders + (lead == 0).mean())
+
+
+@pytest.mark.parametrize("coders", [1, 2, 5])
+def test_figures_match_coding_unit_by_unit(coders):
+    study = Study(**USUAL | {"f1": 0.75})
+    option = next(each for each in plan(study).options if (each.units, each.coders) == (300, coders))
+    (good, codings), (poor, _) = (coded_unit_by_unit(study, f1, option) for f1 in (0.75, 0.65))
+    assert option.error == pytest.approx(np.abs(good - 0.75).mean(), abs=0.002)
+    assert option.bias == pytest.approx(good.mean() - 0.75, abs=0.003)
+    assert option.false_fail == pytest.approx((good < 0.7).mean(), abs=0.03)
+    assert option.false_pass == pytest.approx((poor >= 0.7).mean(), abs=0.02)
+    assert option.hours == pytest.approx((codings + (30 if coders == 1 else 0)) * 30 / 3600, rel=0.01)
+
+
+@settings(max_examples=20)
+@given(
+    prevalence=st.floats(0.001, 0.999),
+    alpha=st.floats(0.05, 1),
+    scores=st.lists(st.floats(0.05, 0.99), min_size=2, max_size=2, unique=True),
+    rule=st.sampled_from(["figure", "interval"]),
+)
+def test_the_cheapest_design_meets_the_risk_and_no_shown_one_is_cheaper(prevalence, alpha, scores, rule):
+    found = plan(Study(prevalence=prevalence, alpha=alpha, f1=scores[0], threshold=scores[1], rule=rule))
+    enough = [each for each in found.options if each.meets]
+    if found.cheapest is None:
+        assert found.notes and not enough
+    else:
+        assert found.cheapest.risk <= 0.05
+        assert all(each.hours >= found.cheapest.hours for each in enough)
+    assert all(0 <= each.risk <= 1 and abs(each.bias) <= each.error + 1e-9 for each in found.options)
+
+
+def test_no_number_of_units_makes_up_for_one_noisy_coder():
+    found = plan(Study(**USUAL | {"prevalence": 0.1, "alpha": 0.5}))
+    assert found.cheapest_by_coders[1] is None
+    assert found.cheapest.coders > 1
+
+
+def test_the_interval_rule_takes_more_units():
+    loose, strict = (plan(Study(**USUAL, rule=rule)).cheapest for rule in ("figure", "interval"))
+    assert strict.units > loose.units
+    assert strict.clear_pass >= 0.95 > loose.clear_pass
+
+
+def test_training_wins_where_coders_limit_the_result_and_units_where_chance_does():
+    noisy = plan(Study(**USUAL | {"alpha": 0.3, "f1": 0.72}, trained_alpha=0.8)).training
+    careful = plan(Study(**USUAL | {"alpha": 0.97})).training
+    assert (noisy.better, careful.better) == ("training", "units")
+    assert careful.trained.hours == pytest.approx(careful.enlarged.hours, rel=0.01)
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"), [({"f1": 0.7}, "equals the threshold"), ({"trained_alpha": 0.6}, "cannot be lower")]
+)
+def test_senseless_questions_are_refused(change, cause):
+    with pytest.raises(InputError, match=cause):
+        validate(Study, USUAL | change)
