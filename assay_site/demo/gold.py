@@ -10,7 +10,7 @@ from evaluation.gold.drafts import create_gold_set, request_freeze
 from evaluation.gold.options import Decision, Freezing, NewGoldSet, Rule
 from evaluation.models import GoldSet
 
-THRESHOLDS = {"service": 0.9, "topic": 0.85, "tone": 0.8, "amount": 0.85, "voices": 0.8}
+THRESHOLDS = {"service": 0.95, "topic": 0.85, "tone": 0.8, "amount": 0.85, "voices": 0.8}
 
 
 def freeze_gold_set(study: Study) -> None:

@@ -63,7 +63,7 @@ def leave_rounds_open(study: Study) -> None:
         study, "Try it: training with feedback", purpose="training", units=8, coders=[visitor.pk]
     )
     give_right_answers(study, practice)
-    blind = _open(study, "Try it: blind coding", units=40, coders=[coder.pk for coder in (visitor, *others)])
+    blind = _open(study, "Try it: blind coding", units=200, coders=[coder.pk for coder in (visitor, *others)])
     code_round(study, blind, others, error_rate=0.018)
     current_reliability(blind)
 
