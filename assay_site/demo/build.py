@@ -30,6 +30,8 @@ def build_study() -> Study:
     with calendar.in_force():
         study = setting_up.found_study(calendar)
         for chapter in CHAPTERS:
+            # A seed of its own, so that a new chapter leaves the others' figures as they are.
+            study.rng.seed(chapter.__name__)
             chapter(study)
             finish_jobs()
             calendar.next_morning()

@@ -36,8 +36,9 @@ def train(study: Study) -> None:
 
 
 def pilot(study: Study) -> None:
-    sample = _sample(study, "Pilot", size=150, design="stratified", column="outlet", for_training=True)
-    round_ = _open(study, "Pilot", sample=sample, gate=study.rounds["Training 2"].pk)
+    sample = _sample(study, "Pilot", size=300, design="stratified", column="outlet", for_training=True)
+    pairs = Design(kind="rotation", coders_per_unit=2)
+    round_ = _open(study, "Pilot", sample=sample, design=pairs, gate=study.rounds["Training 2"].pk)
     _finish(study, round_, error_rate=0.028)
     release_feedback(member=study.researcher, round_=round_)
 

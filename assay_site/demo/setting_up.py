@@ -15,7 +15,6 @@ from assay_site.demo.study import Calendar, Study
 
 CORPUS_SIZE = 5000
 CODERS = 5
-SEED = 1
 DESCRIPTION = (
     "How do local papers report on public services, and can a model code that for us? "
     "This is a demo: its texts and their metadata are invented, and its coders and models are simulated."
@@ -30,7 +29,7 @@ def found_study(calendar: Calendar) -> Study:
         return researcher.project.members.create(user=User.objects.create_user(name), name=name, role=role)
 
     coders = [join(f"coder-{number}", Role.CODER) for number in range(1, CODERS + 1)]
-    return Study(calendar, Random(SEED), researcher, coders, join("modeller", Role.MODELLER))
+    return Study(calendar, Random(), researcher, coders, join("modeller", Role.MODELLER))
 
 
 def import_texts(study: Study) -> None:
