@@ -58,14 +58,14 @@ def code_main_sample(study: Study) -> None:
 
 
 def leave_rounds_open(study: Study) -> None:
-    """The visitor is the first coder. Two others are done, so each of the visitor's codings moves alpha."""
-    visitor, *others = study.coders[:3]
+    """The visitor is the first coder. The second is done, so alpha appears as the visitor codes."""
+    visitor, other = study.coders[:2]
     practice = _open(
         study, "Try it: training with feedback", purpose="training", units=8, coders=[visitor.pk]
     )
     give_right_answers(study, practice)
-    blind = _open(study, "Try it: blind coding", units=200, coders=[coder.pk for coder in (visitor, *others)])
-    code_round(study, blind, others, error_rate=0.018)
+    blind = _open(study, "Try it: blind coding", units=30, coders=[visitor.pk, other.pk])
+    code_round(study, blind, [other], error_rate=0.018)
     current_reliability(blind)
 
 

@@ -1,8 +1,6 @@
 """`assay demo` as a visitor meets it: a real server, and the logins that it prints."""
 
 import re
-import subprocess
-from contextlib import contextmanager
 from datetime import UTC, datetime
 from random import Random
 
@@ -11,23 +9,10 @@ import pytest
 
 from assay.codebook import Codebook, check_answers
 from assay_site.demo.news import read_yaml, write_news
-from tests.servers import ASSAY, Installation, wait_until
+from tests.demo import running_demo
+from tests.servers import Installation
 
 PROJECT = "/api/v1/projects/1/"
-
-
-@contextmanager
-def running_demo(site):
-    with site.log.open("w") as log:
-        command = [*ASSAY, "demo", "--data", site.data.with_name("demo"), "--port", "0"]
-        site.processes.append(subprocess.Popen(command, env=site.environment, stdout=log, stderr=log))
-    try:
-        wait_until(lambda: "Ctrl-C" in site.output or site.processes[0].poll(), "the demo", seconds=300)
-        assert "Ctrl-C" in site.output, site.output
-        site.port = int(re.search(r"127\.0\.0\.1:(\d+)", site.output)[1])
-        yield dict(re.findall(r"(\S+) +password (\w+)", site.output))
-    finally:
-        site.stop()
 
 
 def sign_in(site, name, password):
