@@ -32,7 +32,10 @@ class Simulation(models.Model):
 
     @property
     def status(self) -> Status:
-        return Status(self.job.status) if self.job else Status.DONE if self.result_data else Status.CANCELLED
+        if self.job is None:
+            return Status.DONE if self.result_data else Status.CANCELLED
+        is_stopping = self.job.cancel_requested and not self.job.finished
+        return Status.CANCELLED if is_stopping else Status(self.job.status)
 
 
 class SimulationBatch(models.Model):

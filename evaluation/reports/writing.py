@@ -17,6 +17,7 @@ from assay.documents.latex import to_latex
 from assay.documents.word import to_word
 from assay_jobs.running import report_progress
 from evaluation.models import Report
+from evaluation.planning.report import expected_gap
 from evaluation.reports import appendices, coding, gold, results, rivals, summary
 from evaluation.reports.bundle import write_bundle
 from evaluation.reports.methods import methods_paragraph
@@ -26,7 +27,13 @@ Section = Callable[[Subject], Iterable[Block]]
 VariableSection = Callable[[Subject, Variable], Iterable[Block]]
 
 # For each variable on which the chosen run has a score.
-SCORE_SECTIONS: list[VariableSection] = [results.verdict, results.figures, results.errors, results.shares]
+SCORE_SECTIONS: list[VariableSection] = [
+    results.verdict,
+    results.figures,
+    expected_gap,
+    results.errors,
+    results.shares,
+]
 
 
 def _results(subject: Subject) -> Iterable[Block]:

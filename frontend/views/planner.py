@@ -30,13 +30,17 @@ def planner(request: HttpRequest, member: Member) -> HttpResponse:
     from assay.simulation.planner import plan
 
     project = member.project
-    context: dict[str, Any] = {"values": EXAMPLE | request.GET.dict()}
+    context: dict[str, Any] = {
+        "values": EXAMPLE | request.GET.dict(),
+        "variable": request.GET.get("variable"),
+    }
     try:
         question = asked(request, PlanQuestion)
         if request.GET.get("category_of", question.variable) != question.variable:
             # The form still listed the categories of the variable before.
             question = question.model_copy(update={"category": None})
-        context["pilot"] = pilot = read_pilot(member, question)
+        if pilot := read_pilot(member, question):
+            context |= {"pilot": pilot, "variable": pilot.variable}
         given = study_values(question, pilot)
         context["values"] = values = EXAMPLE | dict(given)
         context["examples"] = [title for name, title in _NEEDED.items() if name not in given]
