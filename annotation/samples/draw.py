@@ -12,7 +12,7 @@ from annotation.bulk import fetch_rows, insert_rows
 from annotation.codebooks.versions import latest_version
 from annotation.corpus import metadata_value
 from annotation.log import record
-from annotation.models import Member, Project, Round, Sample, SampleFrame, SampleUnit
+from annotation.models import Discussion, Member, Project, Round, Sample, SampleFrame, SampleUnit
 from annotation.samples.design import MAX_SAMPLE, Enlargement, SampleDesign
 from assay.errors import InputError
 from assay.sampling.allocation import Allocation, allocate, check_sizes
@@ -47,7 +47,11 @@ def draw_sample(
         frame = frame.without(np.isin(ids, _reserved(project, design.for_training)))
     counts = frame.counts()
     if not counts:
-        use = "in a sample that is not for training" if design.for_training else "used for training"
+        use = (
+            "in another sample"
+            if design.for_training
+            else "from a round with training, feedback or discussion"
+        )
         raise InputError(
             f"Every unit is {use}. Add texts, or draw a sample that does not keep the two apart."
         )
@@ -123,12 +127,17 @@ def _listed(wanted: list[str], keys: list[str]) -> Places:
 
 
 def _reserved(project: Project, for_training: bool) -> list[int]:
-    """The units on the other side of the line between training and validation."""
+    """Units whose answers coders may know and, for training, those that any other sample needs."""
     samples = project.samples.all()
-    training = samples.filter(Q(for_training=True) | Q(rounds__purpose=Round.Purpose.TRAINING))
-    other_side = samples.exclude(pk__in=training) if for_training else training
-    rows = fetch_rows(SampleUnit.objects.filter(sample__in=other_side).values_list("unit_id"))
-    if not for_training and (version := latest_version(project)):
+    if not for_training:
+        # Whole samples go. The discussed units alone are the hard ones, so the frame would get easier.
+        discussed = Discussion.objects.filter(round__project=project).values("round")
+        taught = project.rounds.filter(
+            Q(purpose=Round.Purpose.TRAINING) | Q(feedback_released_at__isnull=False) | Q(pk__in=discussed)
+        )
+        samples = samples.filter(Q(for_training=True) | Q(pk__in=taught.values("sample")))
+    rows = fetch_rows(SampleUnit.objects.filter(sample__in=samples).values_list("unit_id"))
+    if version := latest_version(project):
         rows += project.units.filter(key__in=version.codebook.example_units).values_list("pk")
     return [pk for (pk,) in rows]
 

@@ -106,6 +106,7 @@ class Baseline(Figures):
     answer: str
     accuracy: Estimate
     macro_f1: Estimate
+    headline: Estimate = Field(description="In the figure that the score leads with.")
 
 
 class ValueCount(Figures):

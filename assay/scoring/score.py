@@ -107,7 +107,8 @@ def _baseline(pairs: MatchedVariable, resampler: Resampler) -> Baseline:
     always = np.full_like(gold, INAPPLICABLE if commonest == len(spelt) - 1 else commonest)
     draws = category_draws(pairs.vocabulary, gold, always, pairs.scored, resampler)
     accuracy, macro_f1 = (from_draws(draws[name], "No category occurs.") for name in ("accuracy", "macro_f1"))
-    return Baseline(answer=spelt[commonest], accuracy=accuracy, macro_f1=macro_f1)
+    lead = from_draws(leading_draws(pairs.variable, draws), "The category does not occur.")
+    return Baseline(answer=spelt[commonest], accuracy=accuracy, macro_f1=macro_f1, headline=lead)
 
 
 def _stability(run: MatchedRun, pairs: MatchedVariable) -> Stability:

@@ -1,4 +1,5 @@
 import pytest
+from django.utils import timezone
 
 from annotation.models import SampleUnit, Unit
 from assay_jobs.running import run_jobs
@@ -54,6 +55,13 @@ def test_training_units_and_codebook_examples_stay_out_of_validation(study, clie
     assert (validation["size"], validation["options"]["left_out"]) == (69, 31)
     assert not drawn(study, client, validation).keys() & {*training, example}
     assert draw(study, client, design="census", keep_training_apart=False)["size"] == 100
+
+
+def test_a_round_with_feedback_is_left_out_whole(study, client):
+    units = list(study.project.units.order_by("pk"))
+    study.add_round([(unit, study.coders[0], {}) for unit in units[:10]], feedback_released_at=timezone.now())
+    study.add_round([(unit, study.coders[0], {}) for unit in units[10:30]])
+    assert draw(study, client, design="census")["size"] == 90
 
 
 def test_an_enlarged_sample_holds_the_first_and_keeps_to_its_frame(study, client):
