@@ -11,7 +11,10 @@ if TYPE_CHECKING:
 
 # What XML forbids, and the other control characters.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
+_FIGURE = re.compile(r"([<>−]?[\d,.]*%?|undefined)( \[|$)")
 _WIDEST_COLUMN = 60
+# A table this short stays on one page.
+SHORT_TABLE_ROWS = 15
 
 
 @dataclass(frozen=True)
@@ -42,19 +45,16 @@ class Table:
         return list(zip(*self.rows, strict=True)) or [() for _ in self.header or ()]
 
     @property
-    def is_count(self) -> list[bool]:
-        """By column, whether it holds plain numbers, which line up on the right."""
-        return [
-            at > 0 and all(re.fullmatch(r"[<>−]?[\d,.]*%?", cell) for cell in cells)
-            for at, cells in enumerate(self.columns)
-        ]
+    def is_numeric(self) -> list[bool]:
+        """By column, whether it holds figures, which line up on the right."""
+        return [at > 0 and all(map(_FIGURE.match, cells)) for at, cells in enumerate(self.columns)]
 
     @property
     def lengths(self) -> list[int]:
         """By column, about how many characters it needs. A header may wrap."""
         header = self.header or [""] * len(self.columns)
         return [
-            2 + min(max(map(len, [*cells, *title.split(), ""])), _WIDEST_COLUMN)
+            2 + min(max(map(len, [*"\n".join(cells).split("\n"), *title.split()])), _WIDEST_COLUMN)
             for title, cells in zip(header, self.columns, strict=True)
         ]
 

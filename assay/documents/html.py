@@ -7,9 +7,7 @@ from html import escape
 from importlib.resources import files
 
 from assay.charts.render import to_svg
-from assay.documents.blocks import Document, Figure, Heading, Paragraph, Table, printable
-
-_ROWS_KEPT_TOGETHER = 15
+from assay.documents.blocks import SHORT_TABLE_ROWS, Document, Figure, Heading, Paragraph, Table, printable
 
 
 def to_html(document: Document) -> bytes:
@@ -50,13 +48,13 @@ def _blocks(document: Document) -> Iterator[str]:
 
 
 def _table(label: str, table: Table) -> Iterator[str]:
-    is_count = table.is_count
+    is_numeric = table.is_numeric
 
     def cell(tag: str, text: str, column: int, more: str = "") -> str:
-        kind = "count" if is_count[column] else "long" if re.search(r"\S{30}", text) else ""
+        kind = "number" if is_numeric[column] else "long" if re.search(r"\S{30}", text) else ""
         return f"<{tag}{f' class={kind}' if kind else ''}{more}>{_text(text)}</{tag}>"
 
-    short = " short" if len(table.rows) <= _ROWS_KEPT_TOGETHER else ""
+    short = " short" if len(table.rows) <= SHORT_TABLE_ROWS else ""
     yield f'<div class="table{short}"><table{"" if table.header else " class=facts"}>'
     yield f"<caption><b>{label}.</b> {_text(table.caption)}</caption>"
     if table.header:

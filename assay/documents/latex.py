@@ -106,9 +106,9 @@ def _columns(table: Table) -> str:
     titles = [len(title) + 2 for title in table.header or ()] or table.lengths
     longest = max((len(cell) for row in table.rows for cell in row), default=0)
     if sum(map(max, table.lengths, titles)) <= _LINE_LENGTH and longest < max(table.lengths):
-        return "".join("r" if is_count else "l" for is_count in table.is_count)
+        return "".join("r" if is_numeric else "l" for is_numeric in table.is_numeric)
     return "".join(
-        rf">{{\ragged{'left' if is_count else 'right'}\arraybackslash}}"
+        rf">{{\ragged{'left' if is_numeric else 'right'}\arraybackslash}}"
         rf"p{{\dimexpr{share - 0.0005:.3f}\linewidth-2\tabcolsep}}"
-        for is_count, share in zip(table.is_count, table.widths, strict=True)
+        for is_numeric, share in zip(table.is_numeric, table.widths, strict=True)
     )

@@ -13,11 +13,10 @@ from docx.oxml.xmlchemy import BaseOxmlElement
 from docx.shared import Emu, Mm, Pt, RGBColor
 
 from assay.charts.render import to_png
-from assay.documents.blocks import Document, Figure, Heading, Paragraph, Table, printable
+from assay.documents.blocks import SHORT_TABLE_ROWS, Document, Figure, Heading, Paragraph, Table, printable
 
 _TEXT_WIDTH = Mm(166)
 _TALLEST_FIGURE = Mm(200)
-_ROWS_KEPT_TOGETHER = 15
 _STYLES = {"body": "Normal", "note": "Note", "quote": "Normal", "verbatim": "Verbatim"}
 
 
@@ -82,7 +81,7 @@ def _add_table(file: WordFile, label: str, table: Table) -> None:
     grid.autofit = False
     for column, share in zip(grid.columns, table.widths, strict=True):
         column.width = Emu(round(_TEXT_WIDTH * share))
-    is_count, last = table.is_count, len(table.rows) - 1
+    is_numeric, last = table.is_numeric, len(table.rows) - 1
     lines = [*([(-1, table.header)] if table.header else []), *enumerate(table.rows)]
     for at, texts in lines:
         row = grid.add_row()
@@ -93,9 +92,9 @@ def _add_table(file: WordFile, label: str, table: Table) -> None:
             paragraph.add_run(printable(text))
             # By id: looking a style up by its name takes longer than all the rest.
             paragraph._p.style = "TableHeading" if at < 0 or not (table.header or place) else "TableText"
-            if is_count[place]:
+            if is_numeric[place]:
                 paragraph.alignment = WD_ALIGN_PARAGRAPH.RIGHT
-            if last < _ROWS_KEPT_TOGETHER:
+            if last < SHORT_TABLE_ROWS:
                 paragraph.paragraph_format.keep_with_next = at < last or bool(table.note)
             look = cell._tc.get_or_add_tcPr()
             if sides := [side for side, on in (("top", at <= 0), ("bottom", at == last)) if on]:

@@ -21,8 +21,10 @@ from evaluation.reports.subject import WITHHELD, Subject
 from evaluation.scores.analyses import matched
 from evaluation.scores.view import ScoreView
 
-# An invalid prediction that is longer may quote the text.
-_LONGEST_INVALID = 30
+# A longer prediction may quote the text, unless it is an answer as it stands.
+_LONGEST_FREE_TEXT = 30
+_PREDICTED = ["run", "repetition", "unit", "variable", "raw"]
+_REPORTED = ["run", "variable", "metric", "category", "value"]
 _STATES = {MISSING: "", INVALID: "[invalid]", UNCODABLE: CANNOT_CODE, INAPPLICABLE: NOT_APPLICABLE}
 
 
@@ -139,8 +141,8 @@ def _predictions(
         )
         for name, pairs in found.variables.items():
             # Before filters, which the script applies itself.
-            vocabulary = Vocabulary(pairs.variable)
-            read = ColumnReader(vocabulary, score.readings.get(name)).read(pairs.raw).take(rows)
+            vocabulary, reading = Vocabulary(pairs.variable), score.readings.get(name)
+            read = ColumnReader(vocabulary, reading).read(pairs.raw).take(rows)
             is_set = pairs.variable.type == "multilabel"
             spelt = {
                 place: _cell(codes) if is_set else codes[0] for codes, place in vocabulary.places.items()
@@ -150,14 +152,12 @@ def _predictions(
                 answers = answers.mask(read.answers >= 0, pd.Series(read.numbers))
             raw = pairs.raw.iloc[rows].fillna("").reset_index(drop=True)
             if not subject.texts:
-                raw = raw.mask((read.answers == INVALID) & (raw.str.len() > _LONGEST_INVALID), WITHHELD)
+                is_free = (read.answers == INVALID) | bool(reading and reading.mapping)
+                numbered = f"{WITHHELD} " + pd.Series(pd.factorize(raw)[0] + 1).astype(str)
+                raw = raw.mask(is_free & (raw.str.len() > _LONGEST_FREE_TEXT), numbered)
             table = pd.DataFrame({"run": run.name, "variable": name, "raw": raw, "answer": answers})
             values.append(table.drop_duplicates("raw"))
             yield table.assign(repetition=turn + 1, unit=ids.to_numpy()[place])[_PREDICTED]
-
-
-_PREDICTED = ["run", "repetition", "unit", "variable", "raw"]
-_REPORTED = ["run", "variable", "metric", "category", "value"]
 
 
 def _reported(subject: Subject) -> Iterator[tuple[str, str, str, str, float | None]]:

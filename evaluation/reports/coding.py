@@ -8,7 +8,7 @@ from assay.formatting import figure, percent
 from assay.reliability.results import Coefficient, Comparisons, SecondOpinion
 from evaluation.reports.methods import coding, training
 from evaluation.reports.subject import Subject
-from evaluation.reports.wording import bracketed, reasons, sentences
+from evaluation.reports.wording import bracketed, grouped, quoted, reasons, sentences
 
 # A crowd is described by the methods paragraph and the bundle.
 _MOST_CODERS = 40
@@ -51,7 +51,8 @@ def reliability(subject: Subject) -> Iterator[Block]:
         level = "sets (MASI)" if variable.type == "multilabel" else variable.level
         row = [name, level, f"{found.alpha.units:,}", bracketed(found.alpha), _recheck(found.second_opinion)]
         rows.append([*row, figure(subject.open_alpha[name].value)] if gold_set.is_sealed else row)
-    opinions = [found.second_opinion for found in evidence.values() if found.second_opinion]
+    opinions = {name: found.second_opinion for name, found in evidence.items() if found.second_opinion}
+    unchecked = {name: opinion.reason for name, opinion in opinions.items() if opinion.reason}
     yield Table(
         "Inter-coder reliability of the gold set",
         [
@@ -65,9 +66,9 @@ def reliability(subject: Subject) -> Iterator[Block]:
         rows,
         note=sentences(
             "On the units with at least two answers, without training units, retests and tie-breaks.",
-            f"The recheck is by the Python package {opinions[0].package}." if opinions else None,
+            *{f"The recheck is by the Python package {each.package}." for each in opinions.values()},
             "It knows no weights, so it checks the unweighted alpha." * (gold_set.sampling == "weighted"),
-            *dict.fromkeys(f"Where it is not made: {each.reason}" for each in opinions if each.reason),
+            *(f"Not made for {quoted(names)}: {reason}" for reason, names in grouped(unchecked).items()),
             reasons(found.alpha for found in evidence.values()),
         ),
     )
@@ -90,7 +91,7 @@ def _over_rounds(subject: Subject) -> Iterator[Block]:
         for name in (each.name for each in subject.gold_set.variables if each.name in found.variables):
             alphas = [found.variables[name].alpha, _pooled(found.intra, name), _pooled(found.reference, name)]
             cells = [
-                f"{bracketed(each)}, n\u00a0=\u00a0{each.units:,}" if each and each.units else ""
+                f"{bracketed(each)}\nn\u00a0=\u00a0{each.units:,}" if each and each.units else ""
                 for each in alphas
             ]
             if any(cells):

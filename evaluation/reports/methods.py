@@ -6,7 +6,7 @@ from annotation.imports.reports import joined
 from annotation.models import Sample
 from assay import __version__
 from assay.figures import Estimate
-from assay.formatting import counted, figure, percent
+from assay.formatting import counted, percent
 from evaluation.gold.design import pooled_design
 from evaluation.reports.subject import Subject
 from evaluation.reports.wording import (
@@ -16,6 +16,7 @@ from evaluation.reports.wording import (
     grouped,
     quoted,
     requirement,
+    scored_units,
     sentences,
     span,
 )
@@ -34,7 +35,7 @@ _OUTCOMES = {"passes": "was met", "fails": "was missed", "cannot tell yet": "was
 def methods_paragraph(subject: Subject) -> str:
     parts = [sampling(subject), coding(subject)]
     if not subject.gold_set.is_imported:
-        parts += [training(subject), reliability(subject), *_rules(subject)]
+        parts += [training(subject), reliability(subject), *_drift(subject), *_rules(subject)]
     parts += [*_left_out(subject), *_fitness(subject), split(subject)]
     if view := subject.view:
         parts += [
@@ -90,10 +91,10 @@ def coding(subject: Subject) -> str:
     here = [bool(round_.design) for round_ in subject.rounds]
     tie_breaks = len(kinds) - len(regular)
     return sentences(
-        f"It was coded for {variables} by {counted(len(regular.index.unique('coder')), 'coder')}, "
+        f"The units were coded for {variables} by {counted(len(regular.index.unique('coder')), 'coder')}, "
         f"{span(per_unit)} per unit, with version{'s' * (len(versions) > 1)} "
         f"{joined([str(number) for number in versions])} of the codebook.",
-        "Coders worked independently and were shown neither other coders' answers nor predictions."
+        "Coders worked independently, on a screen that showed neither others' answers nor predictions."
         if all(here)
         else f"{'Some' if any(here) else 'The'} codings were imported, and whether they were made "
         "independently is not recorded.",
@@ -146,8 +147,8 @@ def split(subject: Subject) -> str | None:
 
 def selection(subject: Subject) -> str:
     if subject.runs_tried == 1:
-        return "It is the only run that was scored against this gold set."
-    lead = f"It is one of {subject.runs_tried} runs that were scored against this gold set"
+        return "The run is the only one that was scored against this gold set."
+    lead = f"The run is one of {subject.runs_tried} that were scored against this gold set"
     if subject.view is not subject.best or len(subject.views) < subject.runs_tried:
         return f"{lead}."
     if subject.part == "test":
@@ -162,6 +163,11 @@ def _figures(estimates: Mapping[str, Estimate]) -> str:
         return f"was {joined(list(worded.values()))}"
     lowest, *_, highest = sorted(estimates, key=lambda name: estimates[name].value or 0)
     return f"ranged over {len(worded)} variables from {worded[lowest]} to {worded[highest]}"
+
+
+def _drift(subject: Subject) -> Iterator[str]:
+    if drifted := [name for name, found in subject.gold_set.evidence.items() if found.drifting_coders]:
+        yield f"For {quoted(drifted)}, a test found that at least one coder drifted during the work."
 
 
 def _rules(subject: Subject) -> Iterator[str]:
@@ -246,22 +252,20 @@ def _results(subject: Subject, view: ScoreView) -> Iterator[str]:
     leads = {name: found.headline for name, found in subject.scores.items() if found.headline}
     defined = {name: lead for name, lead in leads.items() if lead.estimate.value is not None}
     for title, names in grouped({name: lead.title for name, lead in defined.items()}).items():
-        units = span(subject.scores[name].units for name in names)
+        units = span(scored_units(subject.scores[name], view.figures.repetitions) for name in names)
         yield f"{title} {_figures({name: defined[name].estimate for name in names})} (n = {units})."
     if lacking := [each.name for each in subject.gold_set.variables if each.name not in defined]:
         yield f"The run has no score for {quoted(lacking)}."
     verdicts = view.verdicts
-    if len(verdicts) <= MOST_NAMED:
-        for name, verdict in verdicts.items():
-            wanted = requirement(subject.gold_set.variable(name), verdict)
-            yield (
-                f"For “{name}”, the requirement set before scoring ({wanted}; observed "
-                f"{figure(verdict.estimate.value)}) {_OUTCOMES[verdict.outcome]}."
-            )
-    else:
-        outcomes = grouped({name: _OUTCOMES[verdict.outcome] for name, verdict in verdicts.items()})
-        listed = [f"{outcome} for {quoted(names)}" for outcome, names in outcomes.items()]
-        yield f"The requirement set before scoring {joined(listed)}."
+    outcomes = grouped({name: _OUTCOMES[verdict.outcome] for name, verdict in verdicts.items()})
+    wanted = {
+        name: f"“{name}” ({requirement(subject.gold_set.variable(name), verdict)})"
+        for name, verdict in verdicts.items()
+    }
+    for at, (outcome, names) in enumerate(outcomes.items()):
+        listed = joined([wanted[name] for name in names]) if len(names) <= MOST_NAMED else quoted(names)
+        lead = "It" if at else "Judged by the whole interval, the threshold set before scoring"
+        yield f"{lead} {outcome} for {listed}."
     if (look := view.score.look) > 1:
         yield f"The same model had been scored against {counted(look - 1, 'other gold set')} before" + (
             f", so verdicts use {percent(next(iter(verdicts.values())).confidence, 2)} intervals."

@@ -9,7 +9,15 @@ from assay.formatting import counted, figure, percent
 from assay.scoring.results import METRIC_TITLES, Confusion, Metrics, VariableScore
 from evaluation.reports.methods import selection
 from evaluation.reports.subject import Subject
-from evaluation.reports.wording import NOT_RECORDED, PARTS, bracketed, reasons, requirement, sentences
+from evaluation.reports.wording import (
+    NOT_RECORDED,
+    PARTS,
+    bracketed,
+    reasons,
+    requirement,
+    scored_units,
+    sentences,
+)
 from evaluation.scores import analyses
 from evaluation.scores.charts import score_chart
 from evaluation.scores.questions import SharesQuestion
@@ -34,7 +42,7 @@ def model(subject: Subject) -> Iterator[Block]:
         "Units used in training": f"{len(run.training_units):,}" if run.training_units else "none declared",
         "Repetitions": str(figures.repetitions),
         "Runs tried": selection(subject),
-        "Gold sets tried": f"This is number {view.score.look} for this model.",
+        "Earlier gold sets for this model": str(view.score.look - 1),
     }
     for name, reading in view.score.readings.items():
         facts[f"Reading of “{name}”"] = sentences(
@@ -76,8 +84,9 @@ def verdict(subject: Subject, variable: Variable) -> Iterator[Block]:
             * (outcome.looks > 1),
         )
     lead = f"{found.headline.title} is {bracketed(found.headline.estimate)}"
-    yield Paragraph(f"{lead}, on {counted(found.units, 'unit')} of {PARTS[view.part]}. {judged}", "quote")
-    if caveats := sentences(*_caveats(variable, found)):
+    units = counted(scored_units(found, view.figures.repetitions), "unit")
+    yield Paragraph(f"{lead}, on {units} of {PARTS[view.part]}. {judged}", "quote")
+    if caveats := sentences(*_caveats(variable, found), *found.notes):
         yield Paragraph(caveats)
 
 
@@ -123,9 +132,9 @@ def figures(subject: Subject, variable: Variable) -> Iterator[Block]:
             note=reasons(estimate for estimates in rates.values() for estimate in estimates),
         )
     sets: dict[str, Metrics | None] = {
-        "All units": found,
+        "All units" if found.categories else "Answered units": found,
         "Where the question applies": found.where_applicable,
-        "Answered units": found.answered,
+        "Without missing and invalid answers": found.answered,
     }
     if view.part == "test":
         sets["Development part"] = ScoreView(view.score, "development").figures.variables[name]

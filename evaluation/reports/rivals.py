@@ -8,7 +8,7 @@ from assay.figures import Estimate
 from assay.formatting import counted, p_value
 from assay.scoring.compare import MAX_RUNS
 from evaluation.reports.subject import Subject
-from evaluation.reports.wording import PARTS, bracketed, reasons, sentences
+from evaluation.reports.wording import PARTS, bracketed, reasons, scored_units, sentences
 from evaluation.scores import analyses
 from evaluation.scores.charts import leaderboard_chart
 from evaluation.scores.leaderboard import leaderboard
@@ -23,7 +23,7 @@ def all_runs(subject: Subject, variable: Variable) -> Iterator[Block]:
     chosen = subject.view.score.run.name if subject.view else ""
     if all(entry.name == chosen for entry in board.entries):
         return
-    scores = {view.score.run_id: view.figures.variables.get(name) for view in subject.views}
+    views = {view.score.run_id: view for view in subject.views}
     second = "mae" if variable.is_numeric else "accuracy"
     yield Heading("All runs", 2)
     yield Table(
@@ -36,8 +36,8 @@ def all_runs(subject: Subject, variable: Variable) -> Iterator[Block]:
             [
                 entry.name,
                 bracketed(entry.headline.estimate) if entry.headline else "no score",
-                bracketed(getattr(scores.get(entry.run), second, None)),
-                f"{entry.units:,}",
+                bracketed(views[entry.run].variable(name).figure(second)),
+                f"{scored_units(views[entry.run].variable(name), views[entry.run].figures.repetitions):,}",
                 f"{entry.unanswered:,}",
                 entry.verdict.outcome if entry.verdict else "none",
             ]
@@ -52,7 +52,8 @@ def all_runs(subject: Subject, variable: Variable) -> Iterator[Block]:
         drawn = board.model_copy(update={"entries": board.entries[:_MOST_DRAWN]})
         which = "each run" if len(board.entries) <= _MOST_DRAWN else f"the best {_MOST_DRAWN} runs"
         yield Figure(
-            f"{leads[0].title} on “{name}” for {which}, with 95% intervals", leaderboard_chart(drawn)
+            f"{leads[0].title} on “{name}” for {which}. A dashed line is the threshold.",
+            leaderboard_chart(drawn),
         )
         yield from _paired(subject, name, chosen, leads[0].title)
 

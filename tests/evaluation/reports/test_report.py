@@ -77,7 +77,7 @@ def test_an_awkward_study_in_every_format(study, api, signed_in):
         "Coder training is not recorded",
         "rest on a single vote",
         "stayed undecided",
-        "one of 2 runs",
+        "one of 2 that",
         "may be optimistic",
         "means over 2 repetitions",
     ):
@@ -154,7 +154,7 @@ def test_one_coder_on_a_list_and_a_second_look(study):
         "alpha could not be computed",
         "51 (100%) rest on a single vote",
         "in size and sampling",
-        "(Macro F1 at least 0.5; observed 1.000) was met",
+        "was met for “tone” (Macro F1 at least 0.5)",
         "1 other gold set before, so verdicts use 98.75% intervals",
     ):
         assert claim in text
