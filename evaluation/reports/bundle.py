@@ -44,7 +44,10 @@ def write_bundle(subject: Subject, file: IO[bytes]) -> None:
             bundle.writestr(name, files(__package__).joinpath("bundled", name).read_bytes())
         bundle.writestr("codebook.json", to_json(subject.codebook))
         add("units.csv", units.reset_index(drop=True))
-        add("gold.csv", (_long(ids, name, label=labels[name], decided_by=how[name]) for name in labels))
+        add(
+            "gold.csv",
+            (_long(ids, name, label=labels[name], decided_by=how[name]) for name in labels.columns),
+        )
         add("codings.csv", _codings(subject, ids))
         add("predictions.csv", _predictions(subject, ids, study["runs"], values))
         add("values.csv", values)

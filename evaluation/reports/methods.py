@@ -33,7 +33,7 @@ _OUTCOMES = {"passes": "was met", "fails": "was missed", "cannot tell yet": "was
 
 
 def methods_paragraph(subject: Subject) -> str:
-    parts = [sampling(subject), coding(subject)]
+    parts: list[str | None] = [sampling(subject), coding(subject)]
     if not subject.gold_set.is_imported:
         parts += [training(subject), reliability(subject), *_drift(subject), *_rules(subject)]
     parts += [*_left_out(subject), *_fitness(subject), split(subject)]

@@ -138,8 +138,11 @@ def figures(subject: Subject, variable: Variable) -> Iterator[Block]:
     }
     if view.part == "test":
         sets["Development part"] = ScoreView(view.score, "development").figures.variables[name]
+    # A scale's figures skip unanswered units, so its n is in the verdict's sentence.
     columns = {
-        f"{title} (n\u00a0=\u00a0{each.units:,})": each.overall for title, each in sets.items() if each
+        title + f" (n\u00a0=\u00a0{each.units:,})" * bool(each.categories): each.overall
+        for title, each in sets.items()
+        if each
     }
     yield Table(
         f"“{name}” overall, on {PARTS[view.part]}",

@@ -24,6 +24,10 @@ def all_runs(subject: Subject, variable: Variable) -> Iterator[Block]:
     if all(entry.name == chosen for entry in board.entries):
         return
     views = {view.score.run_id: view for view in subject.views}
+    units = {
+        entry.run: scored_units(views[entry.run].variable(name), views[entry.run].figures.repetitions)
+        for entry in board.entries
+    }
     second = "mae" if variable.is_numeric else "accuracy"
     yield Heading("All runs", 2)
     yield Table(
@@ -37,7 +41,7 @@ def all_runs(subject: Subject, variable: Variable) -> Iterator[Block]:
                 entry.name,
                 bracketed(entry.headline.estimate) if entry.headline else "no score",
                 bracketed(views[entry.run].variable(name).figure(second)),
-                f"{scored_units(views[entry.run].variable(name), views[entry.run].figures.repetitions):,}",
+                f"{units[entry.run]:,}",
                 f"{entry.unanswered:,}",
                 entry.verdict.outcome if entry.verdict else "none",
             ]

@@ -70,7 +70,8 @@ def test_an_awkward_study_in_every_format(study, api, signed_in):
     assert "<b>50%" not in page
     assert len(word.inline_shapes) == page.count("<img") > 0
     for claim in (
-        "70 units: a stratified random sample from 120 units, in 2 strata",
+        # The codebook's example is kept out of the frame.
+        "70 units: a stratified random sample from 119 units, in 2 strata",
         "weighted by their inverse",
         "3 coders, 1 to 3 per unit",
         "whether they were made independently is not recorded",
