@@ -57,12 +57,12 @@ def create_report(request: HttpRequest, project_id: int, wanted: NewReport) -> R
 @paginate
 def list_reports(request: HttpRequest, project_id: int) -> QuerySet[Report]:
     """Newest first."""
-    return reports_of(enter(request, project_id, Can.RESEARCH).project)
+    return reports_of(enter(request, project_id, Can.SEE_ANSWERS).project)
 
 
 @router.get(REPORTS + "{int:report_id}/", response=ReportOut)
 def get_report(request: HttpRequest, project_id: int, report_id: int) -> Report:
-    return get_object_or_404(reports_of(enter(request, project_id, Can.RESEARCH).project), pk=report_id)
+    return get_object_or_404(reports_of(enter(request, project_id, Can.SEE_ANSWERS).project), pk=report_id)
 
 
 @router.get(

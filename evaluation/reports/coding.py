@@ -60,7 +60,7 @@ def reliability(subject: Subject) -> Iterator[Block]:
             "Level",
             "Units",
             "Krippendorff's alpha",
-            "Recheck",
+            "Recheck, unweighted" if gold_set.sampling == "weighted" else "Recheck",
             *["Development part"] * gold_set.is_sealed,
         ],
         rows,

@@ -231,11 +231,11 @@ def _scoring(subject: Subject, view: ScoreView) -> Iterator[str]:
         yield f"For {quoted(readings)}, its raw output was converted by a mapping, cut points or a threshold."
     if seen := max((found.seen for found in scores.values()), default=0):
         yield f"We left out {counted(seen, 'unit')} that the model may have seen in training or as examples."
-    for is_scale, fate in ((False, "counted as wrong"), (True, "were left out of the correlations")):
+    for is_scale, fate in ((False, "of categories counted as wrong"), (True, "of numbers were left out")):
         group = [found for found in scores.values() if (found.type in ("interval", "ratio")) == is_scale]
         if gaps := sum(found.missing + found.invalid for found in group):
             asked = sum(found.units for found in group) * figures.repetitions
-            yield f"Missing or invalid predictions ({gaps:,} of {asked:,}) {fate}."
+            yield f"Missing or invalid predictions {fate} ({gaps:,} of {asked:,})."
     if filtered := [name for name, found in scores.items() if found.where_applicable]:
         yield f"For {quoted(filtered)}, an answer where the question did not apply counted as an error."
     if figures.repetitions > 1:

@@ -92,10 +92,9 @@ def verdict(subject: Subject, variable: Variable) -> Iterator[Block]:
 
 def _caveats(variable: Variable, found: VariableScore) -> Iterator[str]:
     if baseline := found.baseline:
-        accuracy, macro_f1 = figure(baseline.accuracy.value), figure(baseline.macro_f1.value)
         yield (
-            f"Always answering “{variable.titles.get(baseline.answer, baseline.answer)}” would give "
-            f"an accuracy of {accuracy} and a macro F1 of {macro_f1}."
+            f"Always answering “{variable.titles.get(baseline.answer, baseline.answer)}” would score "
+            f"{figure(baseline.headline.value)}, with an accuracy of {figure(baseline.accuracy.value)}."
         )
     if found.missing or found.invalid:
         fate = "are left out" if variable.is_numeric else "count as wrong"

@@ -4,13 +4,14 @@ import io
 import json
 import re
 import sys
+from collections import Counter
 
 import pytest
 
 from evaluation.gold.commitments import reveal_test_scores
 from evaluation.reports.bundle import write_bundle
 from evaluation.reports.subject import Subject
-from tests.gold import frozen_gold
+from tests.gold import draft_gold, freeze_gold, frozen_gold
 from tests.reports import awkward_study, recompute, unpacked
 from tests.runs import scored_run
 
@@ -82,3 +83,21 @@ def test_ids_that_are_texts_are_numbered(study, tmp_path, has_run):
     assert "Text number" not in "".join(files.values())
     assert [row["unit"] for row in csv.DictReader(io.StringIO(files["units.csv"]))] == list("1234")
     assert_reproduced(files, tmp_path)
+
+
+def test_tie_breaks_and_hand_picked_overlap_stay_out_of_alpha(study, tmp_path):
+    units, (first, second, third) = study.add_units(10), study.coders
+    tones = {first: "1111100000", second: "1111000001"}
+    main = study.add_round([(u, c, {"tone": t[at]}) for c, t in tones.items() for at, u in enumerate(units)])
+    picked = study.project.samples.create(design="list", size=2, frame_size=10, frame_last_unit=units[-1].pk)
+    for unit in units[:2]:
+        picked.units.create(unit=unit)
+    study.add_sample = lambda _: picked
+    extra = study.add_round([(unit, third, {"tone": "0"}) for unit in units[:2]])
+    draft = draft_gold(study, [main, extra], variables=[{"name": "tone"}])
+    tie_break = study.add_round([(units[4], third, {"tone": "1"})], kind="tie_break")
+    draft.round_links.create(round=tie_break, is_tie_break=True)
+    files = bundle(freeze_gold(study, draft))
+    kinds = Counter(row["kind"] for row in csv.DictReader(io.StringIO(files["codings.csv"])))
+    assert kinds == {"regular": 20, "hand-picked": 2, "tie-break": 1}
+    assert "0.620000    0.620000  coders: tone alpha" in assert_reproduced(files, tmp_path)

@@ -16,8 +16,8 @@ def prepare(study):
 
 ROUTES = [
     Route("GET", PAGE + "report/", RESEARCHERS),
-    Route("GET", API + "reports/", RESEARCHERS),
+    Route("GET", API + "reports/", RESEARCHERS, shows_answers=True),
     Route("POST", API + "reports/", RESEARCHERS, {}, shows_answers=True),
-    Route("GET", API + "reports/{report}/", RESEARCHERS),
+    Route("GET", API + "reports/{report}/", RESEARCHERS, shows_answers=True),
     Route("GET", API + "reports/{report}/file/?format=zip", RESEARCHERS, shows_answers=True),
 ]
