@@ -36,3 +36,18 @@ def interval(estimate: Estimate, digits: int = 3) -> str:
 
 def p_value(p: float | None) -> str:
     return "<0.001" if p is not None and p < 0.001 else figure(p)
+
+
+def format_cell(cell: object) -> str:
+    match cell:
+        case None:
+            return "–"
+        case Estimate(value=None):
+            return f"undefined ({cell.reason})"
+        case Estimate():
+            return f"{figure(cell.value)} ({ends})" if (ends := interval(cell)) else figure(cell.value)
+        case float():
+            return figure(cell)
+        case int():
+            return f"{cell:,}"
+    return str(cell)

@@ -26,9 +26,8 @@ def gold(
     as_json: JsonOption = False,
 ) -> None:
     """Decide a gold label for each unit from its coders' votes. A tie is left empty, never broken."""
-    from assay.gold.decide import decide_gold
-    from assay.tables import CodingsLayout, VariableHint
-    from assay.tables.codings import read_codings
+    from assay.gold.reading import table_gold
+    from assay.tables import VariableHint
     from assay.tables.opening import open_table
     from assay.tables.writing import export_format, write_table
 
@@ -36,18 +35,9 @@ def gold(
     if out.exists() and out.samefile(file):
         raise InputError("--out names the file of codings, which would be lost. Choose another name.")
     codes = categories.split(",") if categories else []
-    # Only the median needs an order, so words can be ordinal without --categories.
-    hints = [
-        VariableHint.parse(
-            f"{name}:{'nominal' if level == 'ordinal' and method not in ('median', 'mean') else level}", codes
-        )
-        for name, level in levels.items()
-    ]
+    hints = [VariableHint.parse(f"{name}:{level}", codes) for name, level in levels.items()]
     table = open_table(file)
-    codings = read_codings(
-        table, CodingsLayout(shape="long", unit=[unit], coder=coder, round="", text=""), hints
-    )
-    result = decide_gold(codings.frame, codings.variables, {hint.name: method for hint in hints})
+    result, notes = table_gold(table, hints, unit=unit, coder=coder, method=method)
 
     labels = result.table(details=details).rename(
         columns={hint.name: table.column(hint.name) for hint in hints}
@@ -60,7 +50,7 @@ def gold(
     except OSError as error:
         raise InputError(f"{out} cannot be written: {error.strerror}.") from None
 
-    for note in codings.notes:
+    for note in notes:
         typer.echo(f"Note: {note}", err=True)
     summary = GoldSummary(variables=dict(zip(levels, result.summary.variables.values(), strict=True)))
     show(summary, as_json=as_json, readable=lambda: _print(summary, out))

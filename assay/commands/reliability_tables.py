@@ -4,8 +4,9 @@ from collections.abc import Iterable
 
 import typer
 
-from assay.commands.shared import format_cell, print_table
+from assay.commands.shared import print_table
 from assay.figures import CONFIDENCE
+from assay.formatting import format_cell
 from assay.reliability.results import (
     VERDICT_TITLES,
     Comparisons,

@@ -1,24 +1,18 @@
 """`assay score`: a file of predictions against a file of gold labels."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 from pydantic import ValidationError
 
-from assay.codebook import Variable, fold
 from assay.codebook.matching import parse_number
-from assay.codebook.spec import NO, YES
-from assay.commands.shared import JsonOption, VariablesOption, format_cell, parse_variables, print_table, show
+from assay.commands.shared import JsonOption, VariablesOption, parse_variables, print_table, show
 from assay.errors import InputError
 from assay.figures import DEFAULT_SEED
+from assay.formatting import format_cell
 from assay.scoring.options import Reading
 from assay.scoring.results import METRIC_TITLES, RunScore, VariableScore
-
-if TYPE_CHECKING:
-    import pandas as pd
-
-    from assay.tables.table import Table
 
 READING = "Reading the predictions"
 DESIGN = "Sampling design, as columns of the gold file"
@@ -53,12 +47,8 @@ def score(
     as_json: JsonOption = False,
 ) -> None:
     """Score a model's predictions against gold labels, with 95% intervals."""
-    import pandas as pd
-
-    from assay.scoring.match import match_run
-    from assay.scoring.score import score_run
-    from assay.tables import GoldLayout, PredictionsLayout, VariableHint
-    from assay.tables.labels import read_gold, read_predictions
+    from assay.scoring.files import score_tables
+    from assay.tables import VariableHint
     from assay.tables.opening import open_table
 
     levels, reading = parse_variables(variable), _reading(mapping or [], cuts, threshold)
@@ -66,25 +56,19 @@ def score(
         raise InputError("--categories, --map, --cuts and --threshold are for one --variable at a time.")
     codes = categories.split(",") if categories else []
     hints = [VariableHint.parse(f"{name}:{level}", codes) for name, level in levels.items()]
-    gold_table = open_table(gold)
-    labels = read_gold(gold_table, GoldLayout(unit=[unit], text=""), hints)
-    answers = read_predictions(
-        open_table(predictions), PredictionsLayout(unit=[unit], repetition=repetition), hints
-    )
-    run = match_run(
-        labels.frame,
-        pd.concat(answers.repetitions).swaplevel(),
-        [_binary_if_yes_or_no(each) for each in labels.variables],
-        design=_design(gold_table, unit, probability=probability, stratum=stratum, cluster=cluster),
+    result, notes = score_tables(
+        open_table(gold),
+        open_table(predictions),
+        hints,
+        unit=unit,
+        repetition=repetition,
         readings={hint.name: reading for hint in hints},
+        design={"probability": probability, "stratum": stratum, "cluster": cluster},
+        seed=seed,
+        mapping_advice="Use --map RAW=CODE, or --cuts for numbers.",
     )
-    for pairs in run.variables.values():
-        if pairs.problem:
-            advice = " Use --map RAW=CODE, or --cuts for numbers." if pairs.needs_mapping else ""
-            raise InputError(pairs.problem + advice)
-    result = score_run(run, seed=seed)
     as_typed = {name: result.variables[hint.name] for name, hint in zip(levels, hints, strict=True)}
-    for note in (*labels.notes, *answers.notes):
+    for note in notes:
         typer.echo(f"Note: {note}", err=True)
     show(result.model_copy(update={"variables": as_typed}), as_json=as_json, readable=lambda: _print(result))
 
@@ -102,28 +86,6 @@ def _reading(mapping: list[str], cuts: str, threshold: float | None) -> Reading:
         first = error.errors()[0]
         option = f"--{first['loc'][0]}: " if first["loc"] else ""
         raise InputError(option + first["msg"].removeprefix("Value error, ")) from None
-
-
-def _binary_if_yes_or_no(variable: Variable) -> Variable:
-    codes = {fold(code) for code in variable.codes}
-    is_binary = variable.type == "nominal" and len(codes) == 2 and codes & set(YES) and codes & set(NO)
-    return variable.model_copy(update={"type": "binary"}) if is_binary else variable
-
-
-def _design(table: "Table", unit: str, **columns: str) -> "pd.DataFrame | None":
-    from assay.scoring.reading import read_numbers
-    from assay.tables import AnswerColumn, PredictionsLayout
-    from assay.tables.labels import read_predictions
-
-    answers = [AnswerColumn(column=column, variable=role) for role, column in columns.items() if column]
-    if not answers:
-        return None
-    frame: pd.DataFrame = read_predictions(
-        table, PredictionsLayout(unit=[unit], repetition="", answers=answers)
-    ).frame
-    if "probability" in frame:
-        frame["probability"] = read_numbers(frame["probability"], "An inclusion probability").numbers
-    return frame
 
 
 def _print(result: RunScore) -> None:

@@ -9,8 +9,7 @@ from pydantic import BaseModel
 
 from assay.codebook import Level
 from assay.errors import InputError
-from assay.figures import Estimate
-from assay.formatting import figure, interval
+from assay.formatting import format_cell
 
 InputFile = Annotated[Path, typer.Argument(exists=True, dir_okay=False, metavar="FILE")]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON instead of a table.")]
@@ -68,18 +67,3 @@ def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[objec
     if not console.is_terminal:
         console.width = 1000  # a pipe or file has no edge to wrap at
     console.print(table)
-
-
-def format_cell(cell: object) -> str:
-    match cell:
-        case None:
-            return "–"
-        case Estimate(value=None):
-            return f"undefined ({cell.reason})"
-        case Estimate():
-            return f"{figure(cell.value)} ({ends})" if (ends := interval(cell)) else figure(cell.value)
-        case float():
-            return figure(cell)
-        case int():
-            return f"{cell:,}"
-    return str(cell)

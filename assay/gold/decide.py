@@ -46,6 +46,9 @@ class Gold:
         parts = [self.labels, self.how.add_suffix("_decided_by"), self.votes.add_suffix("_votes")]
         return pd.concat(parts, axis="columns")
 
+    def _repr_html_(self) -> str:
+        return self.summary._repr_html_() + self.labels.to_html(max_rows=10)
+
 
 @dataclass(frozen=True)
 class Column:

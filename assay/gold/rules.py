@@ -5,6 +5,7 @@ from typing import Literal
 from pydantic import Field
 
 from assay.codebook import Variable, VariableType
+from assay.display import Tabular
 from assay.errors import InputError
 from assay.figures import Figures
 
@@ -61,5 +62,5 @@ class VariableSummary(Figures):
     categories: dict[str, int] = Field(default={}, description="Labelled units per code. Empty for numbers.")
 
 
-class GoldSummary(Figures):
+class GoldSummary(Figures, Tabular):
     variables: dict[str, VariableSummary]

@@ -43,7 +43,7 @@ class Rounds:
 
 
 def read_rounds(
-    paths: Sequence[Path],
+    sources: Sequence[Path | Table],
     options: ReadOptions,
     layout: CodingsLayout,
     wanted: Codebook | Sequence[VariableHint],
@@ -54,7 +54,7 @@ def read_rounds(
     """A second file is a later round in the same layout. `probability` and `cluster` name columns."""
     if layout.shape == "transposed" and (probability or cluster):
         raise InputError("A transposed file has no place for a unit's probability or cluster.")
-    tables = [_open(path, options, layout) for path in paths]
+    tables = [_open(each, options, layout) if isinstance(each, Path) else each for each in sources]
     layout = layout.model_copy(update={"ignore": [*layout.ignore, *filter(None, [probability, cluster])]})
     variables: Variables = wanted
     hints = [] if isinstance(wanted, Codebook) else wanted

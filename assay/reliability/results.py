@@ -5,6 +5,7 @@ from typing import Literal
 from pydantic import Field
 
 from assay.codebook import Answer, Level, VariableType
+from assay.display import Tabular
 from assay.figures import Estimate, Figures
 
 DEFAULT_THRESHOLD = 0.7
@@ -79,7 +80,7 @@ class Settings(Figures):
     clustered: bool
 
 
-class Reliability(Settings):
+class Reliability(Settings, Tabular):
     variables: dict[str, Headline]
 
 
@@ -181,7 +182,7 @@ class VariableComparison(Figures):
     coders: dict[str, Comparison]
 
 
-class Comparisons(Figures):
+class Comparisons(Figures, Tabular):
     """Each coder against their own earlier coding, or against a reference."""
 
     seed: int
@@ -189,7 +190,7 @@ class Comparisons(Figures):
     variables: dict[str, VariableComparison]
 
 
-class FileReliability(Settings):
+class FileReliability(Settings, Tabular):
     """What `assay reliability` prints. `variables` rests on each coder's first coding of a unit."""
 
     variables: dict[str, VariableDetail]

@@ -5,6 +5,7 @@ from typing import Annotated, Literal, TypeVar
 from pydantic import Field
 
 from assay.codebook import VariableType
+from assay.display import Tabular
 from assay.figures import Estimate, Figures
 from assay.scoring.options import Metric
 
@@ -186,7 +187,7 @@ class VariableScore(Metrics):
     undecided_effect: IfRelevant[UndecidedEffect] = None
 
 
-class RunScore(Figures):
+class RunScore(Figures, Tabular):
     variables: dict[str, VariableScore]
     not_predicted: list[str] = Field(description="Variables of the gold set that the run has no column for.")
     rows: int
