@@ -19,11 +19,20 @@ def open_invitations(project: Project) -> QuerySet[Link]:
 
 
 @transaction.atomic
-def invite(*, member: Member, role: Role, note: str) -> tuple[Link, str]:
+def invite(*, member: Member, role: Role, note: str, place: Member | None = None) -> tuple[Link, str]:
     _require_manages(member, role)
+    if place:
+        _require_manages(member, place.role)
+        if place.user_id:
+            raise InputError(f"{place.name} has an account, so nobody can take their place.")
     record(member, "member_invited", f"Made an invitation link for the role {role}.")
     return create_link(
-        Link.Kind.INVITATION, project=member.project, role=role, note=note, created_by=member.user
+        Link.Kind.INVITATION,
+        project=member.project,
+        role=role,
+        note=note,
+        place=place,
+        created_by=member.user,
     )
 
 

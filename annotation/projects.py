@@ -38,11 +38,15 @@ def may_create_projects(user: User) -> bool:
     return user.is_superuser or memberships(user).filter(role__in=Can.RESEARCH.roles).exists()
 
 
+def require_may_create_projects(user: User) -> None:
+    if not may_create_projects(user):
+        raise PermissionDenied("Only an administrator, or a researcher of another project, can create one.")
+
+
 @transaction.atomic
 def create_project(*, user: User, settings: NewProject) -> Member:
     """The new project's owner."""
-    if not may_create_projects(user):
-        raise PermissionDenied("Only an administrator, or a researcher of another project, can create one.")
+    require_may_create_projects(user)
     project = Project.objects.create(**settings.model_dump())
     return Member.objects.create(project=project, user=user, name=user.username, role=Role.OWNER)
 

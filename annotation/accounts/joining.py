@@ -41,13 +41,24 @@ def accept_invitation(*, link: Link, user: User) -> Member:
     if member and not member.removed_at:
         raise InputError("You are in this project already. The link still works for someone else.")
     spend_link(link)
-    if member is None:
-        name = user.username
-        # An imported coder of the same name may be someone else.
-        while members.filter(name__iexact=name).exists():
-            name += "+"
-        member = Member(project_id=link.project_id, user=user, name=name)
+    if link.place_id:
+        if member:
+            raise InputError(f"You were in this project as {member.name}. Ask for an ordinary invitation.")
+        if (member := members.filter(pk=link.place_id, user=None).first()) is None:
+            raise InputError("Someone else has taken this place. Ask for a new invitation.")
+        member.user = user
+    elif member is None:
+        member = Member(project_id=link.project_id, user=user, name=free_name(link.project_id, user))
     member.role, member.removed_at = link.role, None
     member.save()
-    record(member, "member_joined", f"Joined as {link.role}.")
+    place = f" The account {user.username} took this member's place." if link.place_id else ""
+    record(member, "member_joined", f"Joined as {link.role}.{place}")
     return member
+
+
+def free_name(project_id: int, user: User) -> str:
+    """An imported or restored member of the same name may be someone else."""
+    name = user.username
+    while Member.with_incomplete.filter(project_id=project_id, name__iexact=name).exists():
+        name += "+"
+    return name

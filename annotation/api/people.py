@@ -9,6 +9,7 @@ from ninja.pagination import paginate
 from annotation import people
 from annotation.access import Can, enter
 from annotation.models import Link, Member, Role
+from annotation.rounds.options import Id
 from assay.inputs import Input, Prose
 
 router = Router(tags=["People"])
@@ -36,6 +37,7 @@ class RoleChange(Input):
 class NewInvitation(Input):
     role: Role = Role.CODER
     note: Prose = Field(default="", max_length=200, description="Whom it is for. Only researchers see it.")
+    place: Id | None = Field(default=None, description="A member with no account, whose work they take over.")
 
 
 class InvitationOut(Schema):
@@ -90,7 +92,8 @@ def list_invitations(request: HttpRequest, project_id: int) -> QuerySet[Link]:
 @router.post(INVITATIONS, response={201: LinkOut})
 def create_invitation(request: HttpRequest, project_id: int, invitation: NewInvitation) -> LinkOut:
     member = enter(request, project_id, Can.RESEARCH)
-    _, path = people.invite(member=member, role=invitation.role, note=invitation.note)
+    place = get_object_or_404(member.project.members, pk=invitation.place) if invitation.place else None
+    _, path = people.invite(member=member, role=invitation.role, note=invitation.note, place=place)
     return LinkOut(url=request.build_absolute_uri(path))
 
 

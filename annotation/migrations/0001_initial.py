@@ -204,6 +204,15 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 (
+                    "place",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="annotation.member",
+                    ),
+                ),
+                (
                     "project",
                     models.ForeignKey(
                         null=True,

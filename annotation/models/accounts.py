@@ -1,7 +1,7 @@
 from django.contrib.auth.models import User
 from django.db import models
 
-from annotation.models.members import Role
+from annotation.models.members import Member, Role
 from annotation.models.projects import Project
 
 
@@ -29,5 +29,7 @@ class Link(models.Model):
     project = models.ForeignKey(Project, models.CASCADE, null=True, related_name="invitations")
     role = models.CharField(max_length=20, choices=Role, blank=True)
     note = models.CharField(max_length=200, blank=True)
+    # The imported or restored member whose name and work the newcomer takes over.
+    place = models.ForeignKey(Member, models.CASCADE, null=True, related_name="+")
     # A password reset:
     user = models.ForeignKey(User, models.CASCADE, null=True, related_name="+")

@@ -4,6 +4,7 @@
 //     data-then="/page/{id}/"             where to go next, with {a.b} taken from the answer; default: reload
 //     data-reveal="url"                   instead, show this field of the answer once, with a copy button
 //     data-done="Saved."                  instead, stay and say this
+//     data-save="job.result.url"          instead, download the file at this field of the answer
 //     data-confirm="Sure?"                ask first
 //   name="a.b" nests, name="a[]" makes a list, and data-json reads a value as JSON. Empty fields are left
 //   out, unless they have data-keep. <fieldset data-when="design=a b"> applies only for those values.
@@ -52,7 +53,7 @@ const copyable = (text) =>
   );
 
 export async function submit(form, submitter) {
-  const { api, then, reveal, done, confirm: question } = form.dataset;
+  const { api, then, reveal, done, save, confirm: question } = form.dataset;
   if (form.ariaBusy || (question && !confirm(question))) return;
   const [method, url] = api.split(" ");
   const outcome = form.querySelector("[data-outcome]") ?? form.appendChild(element("div", { "data-outcome": true, "aria-live": "polite" }));
@@ -65,6 +66,9 @@ export async function submit(form, submitter) {
     if (reveal) {
       outcome.replaceChildren(copyable(pick(answer, reveal)), element("small", { class: "muted" }, "Copy it now. It is shown only once."));
       form.reset();
+    } else if (save) {
+      element("a", { href: pick(answer, save), download: "" }).click();
+      outcome.replaceChildren(element("p", { class: "notice good" }, "The download has started."));
     } else if (done) outcome.replaceChildren(element("p", { class: "notice good" }, done));
     else if (then) location.assign(then.replace(/\{([\w.]+)\}/g, (_, path) => encodeURIComponent(pick(answer, path))));
     else location.reload();

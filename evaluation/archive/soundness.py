@@ -1,0 +1,105 @@
+"""Whether restored rows make a study: what their columns' types alone cannot tell."""
+
+import io
+from collections.abc import Iterator
+from contextlib import contextmanager
+from zipfile import BadZipFile, ZipFile
+
+import pyarrow
+import pyarrow.parquet
+from django.core.exceptions import ObjectDoesNotExist
+
+from annotation.models import Coding, Project, Round, SampleFrame
+from assay.codebook import CANNOT_CODE, NOT_APPLICABLE
+from assay.errors import InputError
+from assay.sampling.frame import Frame
+from assay.scoring.results import RunScore
+from assay.tables.limits import MAX_ROWS, check_limit, check_unpacked
+from evaluation.archive.reading import damaged
+from evaluation.gold.freezing import content_hash
+from evaluation.models import Run, Score, Simulation
+from evaluation.runs.frames import read_predictions
+from evaluation.scores.scoring import compute_score
+from evaluation.scores.view import open_parts, parts_of
+
+# What code raises when JSON or a file has another shape than the one that Assay writes.
+_MISSHAPEN = (ValueError, TypeError, LookupError, AttributeError, ObjectDoesNotExist, BadZipFile)
+
+
+@contextmanager
+def refusing(what: str) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise damaged(f"in {what}: {error}") from None
+    except (*_MISSHAPEN, pyarrow.ArrowException):
+        raise damaged(f"{what} cannot be read") from None
+
+
+def check_project(project: Project) -> None:
+    for version in project.codebook_versions.all():
+        with refusing(f"version {version.number} of the codebook"):
+            _ = version.codebook
+    for source in project.imports.all():
+        with refusing("an import"):
+            _ = source.upload
+    for frame in SampleFrame.objects.filter(sample__project=project).iterator(1):
+        with refusing("a sample's frame"):
+            packed = bytes(frame.packed)
+            check_unpacked(
+                sum(part.file_size for part in ZipFile(io.BytesIO(packed)).infolist()), len(packed)
+            )
+            Frame.from_bytes(packed)
+    for round_ in project.rounds.select_related("codebook_version"):
+        with refusing(f"the round “{round_.name}”"):
+            _check_answers(round_)
+    for gold_set in project.gold_sets.all():
+        with refusing(f"the gold set “{gold_set.title}”"):
+            _ = gold_set.fitness, gold_set.targets
+            if gold_set.is_frozen and content_hash(gold_set) != gold_set.content_hash:
+                raise InputError("its labels do not match its hash")
+    for simulation in Simulation.objects.filter(project=project):
+        with refusing("a simulation"):
+            _ = simulation.design, simulation.result
+    for run in project.runs.all():
+        with refusing(f"the run “{run.name}”"):
+            _check_predictions(run)
+
+
+def with_sealed_parts(score: Score) -> dict[str, str]:
+    """The score's figures, with those that the archive left out computed again."""
+    gold_set = score.gold_set
+    figures = {part: score.figure_data[part] for part in open_parts(gold_set)}
+    for text in figures.values():
+        RunScore.model_validate_json(text)
+    if len(figures) == len(parts_of(gold_set)):
+        return dict(figures.items())
+    _check_predictions(score.run)
+    again = compute_score(score.run, read_predictions(score.run), gold_set, score.readings)
+    return dict(again.figure_data | figures)
+
+
+def _check_answers(round_: Round) -> None:
+    variables = round_.codebook_version.codebook.by_name
+    missing = {NOT_APPLICABLE, CANNOT_CODE}
+    allowed = {name: {*variable.codes, *missing} for name, variable in variables.items()}
+    codings = Coding.objects.filter(assignment__round=round_)
+    for answers in codings.values_list("answers", flat=True).distinct().iterator():
+        for name, value in answers.items():
+            values = value if isinstance(value, list) else [value]
+            if variables[name].codes:
+                fits = allowed[name].issuperset(values)
+            else:
+                fits = not variables[name].is_scored or isinstance(value, int | float) or value in missing
+            if not fits:
+                raise InputError(f"an answer to “{name}” does not fit the codebook")
+
+
+def _check_predictions(run: Run) -> None:
+    with run.file.open() as file:
+        facts = pyarrow.parquet.read_metadata(file)
+    check_limit(facts.num_rows, MAX_ROWS, "predictions")
+    unpacked = sum(facts.row_group(group).total_byte_size for group in range(facts.num_row_groups))
+    check_unpacked(unpacked, run.file.size)
+    if facts.num_rows != run.rows or not set(run.variables) <= set(facts.schema.names):
+        raise InputError("its file holds other predictions than it lists")

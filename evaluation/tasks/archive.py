@@ -1,0 +1,93 @@
+"""Writing and restoring project archives."""
+
+from tempfile import TemporaryFile
+
+from django.contrib.auth.models import User
+from django.core.files import File
+from django.core.files.storage import default_storage
+from django.db import InterfaceError, OperationalError, transaction
+from django.urls import reverse
+
+from annotation.imports.uploads import Upload, project_folder
+from annotation.log import record
+from annotation.models import Member, Project
+from annotation.tasks.deletion import erase_project
+from assay.figures import Figures
+from assay_jobs.faults import disk_is_full
+from assay_jobs.models import Job
+from assay_jobs.queue import enqueue
+from assay_jobs.registry import task
+from assay_jobs.running import JobCancelledError, current_job
+from evaluation.archive.keys import reserve_keys
+from evaluation.archive.reading import open_archive
+from evaluation.archive.writing import write_archive
+
+
+class Written(Figures):
+    url: str
+    size: int
+
+
+class Restored(Figures):
+    project: int
+
+
+def archive_path(project_id: int, job_id: int) -> str:
+    return f"{project_folder(project_id)}/archives/{job_id}.zip"
+
+
+@transaction.atomic
+def request_archive(member: Member) -> Job:
+    record(member, "exported", "Asked for an archive of the whole project.")
+    return enqueue(
+        write_project_archive.given(project_id=member.project_id),
+        title="Write the project archive",
+        project_id=member.project_id,
+        user=member.user,
+        key=f"archive:{member.project_id}",
+        # Deleting the project waits for this, and so leaves no archive behind.
+        exclusive=f"import:{member.project_id}",
+    )
+
+
+@transaction.atomic
+def request_restore(*, user: User, upload: Upload, name: str | None) -> Job:
+    (project_id,) = reserve_keys(Project, 1)
+    call = restore_project_archive.given(project_id=project_id, user_id=user.pk, upload=upload, name=name)
+    return enqueue(call, title="Restore a project", user=user)
+
+
+@task(lane="long")
+def write_project_archive(*, project_id: int) -> Written:
+    """A project keeps its newest archive only."""
+    job_id = current_job().pk
+    path = archive_path(project_id, job_id)
+    with TemporaryFile() as spool:
+        write_archive(project_id, spool)
+        if default_storage.exists(folder := path.rpartition("/")[0]):
+            for name in default_storage.listdir(folder)[1]:
+                default_storage.delete(f"{folder}/{name}")
+        default_storage.save(path, File(spool))
+    return Written(
+        url=reverse("api:download_archive", args=[project_id, job_id]), size=default_storage.size(path)
+    )
+
+
+@task(lane="long")
+def restore_project_archive(*, project_id: int, user_id: int, upload: Upload, name: str | None) -> Restored:
+    from evaluation.archive.restoring import restore
+
+    # An earlier attempt may have got to the end, or part of the way.
+    if not Member.objects.filter(project_id=project_id, user_id=user_id).exists():
+        erase_project.function(project_id=project_id)
+        try:
+            with default_storage.open(upload.path) as file, open_archive(file) as archive:
+                restore(archive, project_id=project_id, user=User.objects.get(pk=user_id), name=name)
+        except Exception as error:
+            is_tried_again = isinstance(error, JobCancelledError | OperationalError | InterfaceError)
+            if disk_is_full(error) or not is_tried_again:
+                upload.delete()
+                erase_project.function(project_id=project_id)
+            raise
+    upload.delete()
+    return Restored(project=project_id)

@@ -1,0 +1,81 @@
+"""Archives for tests, written and restored through the API."""
+
+from assay_jobs.models import Job
+from assay_jobs.running import run_jobs
+
+# What is bound to differ in a copy: primary keys, links, jobs, and when a figure was computed.
+_OWN = {"id", "round", "earlier_round", "sample", "gold_set", "run", "score", "job", "computed_at"}
+_OWN |= {"sample_id", "coder_id", "round_id", "gate_id"}
+_OF_PROJECT = (
+    *("exports/units/", "exports/codings/?revisions=true", "exports/scores/"),
+    *("codebook/versions/", "codebook/versions/1/", "training/", "reliability/"),
+)
+
+
+def download(client, project_id):
+    job = client.post(f"/api/v1/projects/{project_id}/archives/").json()["job"]
+    run_jobs()
+    job = client.get(job["url"]).json()
+    assert job["status"] == "done", job["error"]
+    return b"".join(client.get(job["result"]["url"]).streaming_content)
+
+
+def restore(client, archive, name=""):
+    """The finished job."""
+    url = "/api/v1/restores/" + (f"?name={name}" if name else "")
+    job = client.generic("POST", url, archive, "application/zip").json()["job"]
+    run_jobs()
+    assert client.get(job["url"]).json()["finished_at"]
+    return Job.objects.get(pk=job["id"])
+
+
+def figures_of(client, project_id):
+    """The API's answers about a study, by a name that is the same in a copy."""
+
+    def get(path):
+        response = client.get(f"/api/v1/projects/{project_id}/{path}")
+        if response.status_code == 202:
+            run_jobs()
+            return get(path)
+        assert response.status_code == 200, (path, response.content)
+        return b"".join(response.streaming_content).decode() if response.streaming else response.json()
+
+    found = {path: get(path) for path in _OF_PROJECT}
+    for kind in ("samples", "rounds", "gold-sets", "runs"):
+        for number, item in enumerate(sorted(get(f"{kind}/")["items"], key=lambda item: item["id"])):
+            for place, path in enumerate(_paths(kind, item)):
+                found[f"{kind} {number}, answer {place}"] = get(path)
+    return _without_keys(found)
+
+
+def _paths(kind, item):
+    url = f"{kind}/{item['id']}/"
+    if kind == "samples":
+        ends = [] if item["design"] == "list" else ["balance/"]
+    elif kind == "rounds":
+        ends = ["reliability/", "reliability/variable/?variable=tone", "discussions/"]
+    elif kind == "gold-sets":
+        boards = ["leaderboard/", "leaderboard/comparison/?variable=tone"] if item["frozen_at"] else []
+        ends = ["table/", "adjudications/", *boards]
+    else:
+        score = f"scores/{item['scores'][-1]['id']}/"
+        return [
+            url,
+            f"{url}export/",
+            score,
+            f"{score}coders/?variable=topic",
+            f"{score}shares/?variable=topic",
+        ]
+    return [url, *(url + end for end in ends)]
+
+
+def _without_keys(value):
+    if isinstance(value, list):
+        return [_without_keys(item) for item in value]
+    if isinstance(value, dict):
+        return {key: _without_keys(item) for key, item in value.items() if not _is_key(key, item)}
+    return value
+
+
+def _is_key(name, value):
+    return name in _OWN or (name == "rounds" and all(isinstance(item, int) for item in value))
