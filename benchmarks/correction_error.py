@@ -149,7 +149,8 @@ SETTINGS: dict[str, dict[str, Callable[[Random], Trial]]] = {
         )
         for name, how in {"lean to yes": {"bias": 0.5}, "misled as the model is": {"shared": 0.4}}.items()
         for prevalence in (0.1, 0.3)
-    },
+    }
+    | {"no bias, alpha .9, prevalence 0.3": partial(hard_units, alpha=0.9, coders=2)},
 }
 
 

@@ -13,9 +13,9 @@ MODEL_TITLES = {
 
 
 class Rates(Figures):
+    f1: Estimate
     precision: Estimate
     recall: Estimate
-    f1: Estimate
 
     @classmethod
     def undefined(cls, reason: str) -> "Rates":

@@ -20,6 +20,7 @@ from evaluation.models import Report
 from evaluation.planning.report import expected_gap
 from evaluation.reports import appendices, coding, gold, results, rivals, summary
 from evaluation.reports.bundle import write_bundle
+from evaluation.reports.corrected import corrected_score
 from evaluation.reports.methods import methods_paragraph
 from evaluation.reports.subject import Subject
 
@@ -30,6 +31,7 @@ VariableSection = Callable[[Subject, Variable], Iterable[Block]]
 SCORE_SECTIONS: list[VariableSection] = [
     results.verdict,
     results.figures,
+    corrected_score,
     expected_gap,
     results.errors,
     results.shares,

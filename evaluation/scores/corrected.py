@@ -70,7 +70,7 @@ def _from_audit(view: ScoreView, run: MatchedRun, name: str, rounds: list[Round]
     if familiar := sum(_familiar_units(gold_set, round_) for round_ in rounds):
         notes.append(
             f"The auditor had coded, decided or discussed {counted(familiar, 'unit')} of the audit before. "
-            "Remembering them would hide errors of the gold set."
+            "Answers from memory would hide errors of the gold set."
         )
     return found.model_copy(update={"notes": notes})
 

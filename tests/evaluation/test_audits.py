@@ -7,6 +7,8 @@ from evaluation.gold.drafts import start_correction
 from evaluation.gold.options import Decision
 from evaluation.gold.pooling import rounds_with_votes
 from evaluation.models import Score
+from evaluation.reports.corrected import corrected_score
+from evaluation.reports.subject import Subject
 from tests.coding import Desk, try_round
 from tests.gold import finished, freeze_gold, frozen_gold
 from tests.runs import scored_run
@@ -83,6 +85,8 @@ def test_an_audit_counts_once_it_is_handed_in_and_the_auditor_is_blind_until_the
     assert (found["audited"], found["differing"], found["notes"]) == (120, 20, [])
     page = signed_in(study.researcher).get(study.page(f"runs/scores/{score.pk}/corrected/")).text
     assert "against the auditor" in page and "0.857" in page
+    [table] = corrected_score(Subject(score.gold_set), score.gold_set.variable("relevant"))
+    assert table.rows[1][1].endswith("to 1.00") and table.rows[2][1].startswith("0.857 [")
     assert "0 units left" in ask_for_audit(study, client, score).json()["detail"]
 
 
