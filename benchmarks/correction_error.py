@@ -1,6 +1,6 @@
 """How near corrected F1 comes to the true F1, and how often its bounds hold it. All data are simulated.
 
-python -m benchmarks.correction_error votes|audit [TRIALS]
+python -m benchmarks.correction_error votes|audit
 """
 
 import sys
@@ -145,20 +145,20 @@ SETTINGS: dict[str, dict[str, Callable[[Random], Trial]]] = {
     },
     "audit": {
         f"{name}, prevalence {prevalence}": partial(
-            hard_units, alpha=0.7, coders=2, prevalence=prevalence, **how
+            hard_units, alpha=0.7, coders=2, prevalence=prevalence, bias=bias, shared=shared
         )
-        for name, how in {"lean to yes": {"bias": 0.5}, "misled as the model is": {"shared": 0.4}}.items()
+        for name, bias, shared in (("lean to yes", 0.5, 0), ("misled as the model is", 0, 0.4))
         for prevalence in (0.1, 0.3)
     }
     | {"no bias, alpha .9, prevalence 0.3": partial(hard_units, alpha=0.9, coders=2)},
 }
 
 
-def main(method: str, trials: str = "500", seed: str = "0") -> None:
-    measure = from_votes if method == "votes" else from_audit
+def main(method: str) -> None:
+    measure, trials = (from_votes, 500) if method == "votes" else (from_audit, 1000)
     for number, (name, draw) in enumerate(SETTINGS[method].items()):
-        rng, start = np.random.default_rng([int(seed), number]), time.process_time()
-        means = pd.DataFrame([measure(draw(rng)) for _ in range(int(trials))]).astype(float).mean()
+        rng, start = np.random.default_rng([0, number]), time.process_time()
+        means = pd.DataFrame([measure(draw(rng)) for _ in range(trials)]).astype(float).mean()
         figures = ", ".join(f"{key} {value:.4f}" for key, value in means.items())
         print(f"{name}: {figures} ({time.process_time() - start:.0f} s)", flush=True)
 

@@ -57,7 +57,7 @@ def correct_from_audit(
         rates = _rates(resampler, label, verdict, said(pairs, code), pairs.unseen, audited, key)
         found[code] = Spread(rates[:, 0], rates[:, 1:], rates[:, 1:])
     overall, categories = summarise(found, pairs.variable.titles)
-    declined = np.count_nonzero(audited & (given.answers == UNCODABLE))
+    declined = int((audited & (given.answers == UNCODABLE)).sum())
     return AuditCorrection(
         overall=overall,
         categories=categories,

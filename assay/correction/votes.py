@@ -94,11 +94,11 @@ def _ballots(
     ballots[unit[kept[taken]], turn[taken]] = column.answers[kept[taken]]
 
     notes = []
-    if undecided := np.count_nonzero((ballots[:, 0] != UNCODABLE) & ~pairs.gold.answered):
+    if undecided := int(((ballots[:, 0] != UNCODABLE) & ~pairs.gold.answered).sum()):
         notes.append(
             f"It includes {counted(undecided, 'undecided unit')} that the observed score leaves out."
         )
-    if declined := np.count_nonzero(usable & (column.answers == UNCODABLE)):
+    if declined := int((usable & (column.answers == UNCODABLE)).sum()):
         notes.append(f"Left out: {counted(declined, 'answer')} of “cannot code”.")
     if not taken.all():
         notes.append(f"Where a unit has more than {MAX_VOTES} votes, {MAX_VOTES} were drawn at random.")
