@@ -5,6 +5,7 @@ from typing import Any
 import typer
 from typer.core import TyperGroup
 
+from assay.commands.analogies import analogies
 from assay.commands.gold import gold
 from assay.commands.reliability import reliability
 from assay.commands.score import score
@@ -47,6 +48,7 @@ for command in (
 app.command(rich_help_panel=FILES)(reliability)
 app.command(rich_help_panel=FILES)(gold)
 app.command(rich_help_panel=FILES)(score)
+app.command(rich_help_panel=FILES)(analogies)
 app.command(rich_help_panel=FILES)(simulate)
 
 

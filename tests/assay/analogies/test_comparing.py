@@ -1,0 +1,103 @@
+import json
+from itertools import permutations
+
+import numpy as np
+import pytest
+from typer.testing import CliRunner
+
+from assay.analogies.comparing import compare_models
+from assay.analogies.intervals import PairDesign
+from assay.analogies.options import Matching, Standard
+from assay.analogies.questions import read_questions
+from assay.analogies.results import Answers, Shape
+from assay_site.cli import app
+from tests.analogies import as_text, planted, question_text
+
+
+def compared(pairs, standard=None, **models):
+    """A model is a list of seeds, each (the pairs it gets wrong, the pairs it lacks)."""
+
+    def answers(wrong, lacking):
+        asked = map(set, permutations(range(pairs), 2))
+        outcomes = "".join("s" if two & {*lacking} else "w" if two & {*wrong} else "c" for two in asked)
+        shape = Shape(format="GloVe", words=1, dimensions=2)
+        return Answers(shape=shape, matching=Matching(), outcomes=outcomes, words=[])
+
+    questions = read_questions(question_text(pairs).encode(), "q")
+    given = {name: [answers(*seed) for seed in seeds] for name, seeds in models.items()}
+    return compare_models(questions, given, standard or Standard())
+
+
+def test_intervals_hold_the_truth_when_whole_pairs_are_hard():
+    random, pairs = np.random.default_rng(0), np.array(list(permutations(range(30), 2)))
+    design = PairDesign(pairs)
+    found = [design.share((random.random(30) < 0.8)[pairs].all(axis=1).astype(float)) for _ in range(400)]
+    assert 0.93 < np.mean([each.low <= 0.64 <= each.high for each in found]) < 0.99
+
+
+def test_repeating_the_questions_narrows_nothing():
+    pairs = np.array(list(permutations(range(20), 2)))
+    hits = (pairs > 3).all(axis=1).astype(float)
+    once, often = PairDesign(pairs).share(hits), PairDesign(np.tile(pairs, (5, 1))).share(np.tile(hits, 5))
+    assert (often.low, often.high) == pytest.approx((once.low, once.high))
+
+
+def test_questions_that_share_no_pair_get_the_usual_interval():
+    found = PairDesign(np.arange(800).reshape(-1, 2)).share((np.arange(400) < 240).astype(float))
+    assert (found.low, found.high) == pytest.approx((0.5513, 0.6468), abs=0.001)
+
+
+@pytest.mark.parametrize(
+    ("pairs", "wrong", "finding", "outcome"),
+    [
+        (60, [], "equal", "comparable"),
+        (60, [0, 1], "undecided", "undecided"),
+        (60, range(12), "different", "not comparable"),
+        (8, [], "undecided", "undecided"),
+        (4, [], "undecided", "undecided"),
+    ],
+)
+def test_equal_different_or_not_told_apart(pairs, wrong, finding, outcome):
+    found = compared(pairs, one=[([], [])], other=[(wrong, [])])
+    assert (found.gaps[0].finding, found.outcome) == (finding, outcome)
+
+
+def test_equal_models_below_the_minimum_are_not_comparable():
+    found = compared(60, one=[(range(40), [])], other=[(range(40), [])])
+    assert (found.gaps[0].finding, found.models[0].minimum) == ("equal", "missed")
+    assert found.outcome == "not comparable"
+
+
+def test_only_questions_that_all_can_answer_are_compared():
+    found = compared(20, one=[(range(5), [])], other=[([], range(5))])
+    assert (found.shared, found.gaps[0].difference.value) == (15 * 14, 0)
+    assert found.models[0].alone.accuracy.value == 15 * 14 / 380
+    assert found.models[1].alone.coverage.value == 15 * 14 / 380
+
+
+def test_no_shared_question_gives_no_figure():
+    found = compared(6, one=[([], range(3))], other=[([], range(3, 6))])
+    assert (found.outcome, found.models[0].accuracy.value) == ("undecided", None)
+
+
+def test_seeds_that_disagree_widen_the_interval():
+    steady = compared(60, one=[([], [])], other=[(range(12), [])] * 2)
+    erratic = compared(60, one=[([], [])], other=[(range(24), []), ([], [])])
+    assert (steady.gaps[0].finding, erratic.gaps[0].finding) == ("different", "undecided")
+
+
+def test_the_command_scores_one_file_compares_two_and_refuses_a_cut_one(tmp_path):
+    files = {"good": as_text(planted(20)), "poor": as_text(planted(19, spoilt=range(12)))}
+    files |= {"cut": files["good"][:900], "q": question_text(20).encode()}
+    for name, content in files.items():
+        (tmp_path / name).write_bytes(content)
+
+    def run(*names, options=()):
+        return CliRunner().invoke(app, ["analogies", *(str(tmp_path / name) for name in names), *options])
+
+    one = json.loads(run("poor", "q", options=["--json"]).stdout)
+    assert (one["answered"], one["skipped"], list(one["sections"])) == (342, 38, ["pairs"])
+    assert one["accuracy"]["low"] < one["accuracy"]["value"] == one["correct"] / 342
+    assert "Not comparable." in run("good", "poor", "q").stdout
+    refused = run("cut", "q")
+    assert refused.exit_code == 2 and "cut, line 5" in refused.stderr
