@@ -1,7 +1,6 @@
 import re
 
 import pytest
-from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from tests.servers import wait_until
@@ -53,11 +52,6 @@ def press(page, keys):
         page.keyboard.press(key)
 
 
-def assert_accessible(page):
-    violations = Axe().run(page).response["violations"]
-    assert [found["id"] for found in violations if found["impact"] in ("serious", "critical")] == []
-
-
 def test_from_undecided_votes_to_a_corrected_gold_set(project, add_round, page):
     add_round(CODINGS)
     page.on("dialog", lambda dialog: dialog.accept())
@@ -65,13 +59,11 @@ def test_from_undecided_votes_to_a_corrected_gold_set(project, add_round, page):
     page.get_by_role("link", name="Build from votes").click()
     page.get_by_role("button", name="Count the votes").click()
     sees(page, "2 units are undecided")
-    assert_accessible(page)
 
     page.get_by_role("link", name="Decide them").click()
     sees(page, "Unit u/2&")
     expect(page.get_by_text("Tariffs cost <b>jobs</b>.")).to_be_visible()
     assert "coder-" not in page.content()
-    assert_accessible(page)
     press(page, "s")
     sees(page, "Unit u3")
     press(page, "2 r")

@@ -1,8 +1,9 @@
 import re
 from pathlib import Path
 
-from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
+
+from tests.browser.team import assert_accessible
 
 TEXTS = "nr;headline;outlet\n1;Café owners see prices rise;A\n2;Jobs;A\n3;;B\n4;Jobs;B\n5;Trade slows;B\n"
 SHEET = "Pilot coding\n\nnr,who,tone\n1,x,low\n1,y,low\n2,x,high\n2,y,mid\n2,y,high\n3,x,99\n"
@@ -24,11 +25,6 @@ def correct(page, label, *, choose=None, type=None):
         field.fill(type)
         field.press("Tab")
     expect(page.locator("#choices")).not_to_have_attribute("aria-busy", "true")
-
-
-def assert_accessible(page):
-    violations = Axe().run(page).response["violations"]
-    assert [found["id"] for found in violations if found["impact"] in ("serious", "critical")] == []
 
 
 def test_texts_and_codings_go_in_through_a_preview_and_come_out_again(empty_server, page):
