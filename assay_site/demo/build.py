@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from django.db import transaction
 
-from assay_site.demo import audit, gold, rounds, runs, setting_up
+from assay_site.demo import audit, gold, rounds, runs, setting_up, simulation
 from assay_site.demo.study import Calendar, Study, finish_jobs
 
 WEEKS = 9
@@ -14,6 +14,7 @@ CHAPTERS: tuple[Callable[[Study], None], ...] = (
     setting_up.draft_codebook,
     rounds.train,
     rounds.pilot,
+    simulation.simulate_designs,
     rounds.code_main_sample,
     gold.leave_draft,
     gold.freeze_gold_set,

@@ -14,6 +14,7 @@ from tests.servers import Installation
 PHONE = {"width": 390, "height": 800}
 DESK = {"width": 1280, "height": 800}
 OVERFLOW = "document.documentElement.scrollWidth - document.documentElement.clientWidth"
+LINKS = "links => links.map(link => link.href.split('#')[0])"
 
 
 @pytest.fixture(scope="module")
@@ -57,7 +58,7 @@ class Crawl:
             if not answer.ok:
                 self.faults.append(f"{url}: status {answer.status}")
             self.inspect(page)
-            for link in page.eval_on_selector_all("a[href]", "links => links.map(link => link.href)"):
+            for link in page.eval_on_selector_all("a[href]", LINKS):
                 if urlsplit(link).netloc == urlsplit(page.url).netloc and route_of(link) not in queued:
                     queued.add(route_of(link))
                     waiting.append(link)
