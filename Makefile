@@ -2,14 +2,17 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint requirements.txt
 
-.PHONY: demo serve test lint requirements
+.PHONY: demo serve test test-thorough lint requirements
 
 # ARGS passes options on: make demo ARGS="--port 8080"
 demo serve: .venv/installed
 	$(BIN)/assay $@ $(ARGS)
 
 test: .venv/installed-dev
-	$(BIN)/pytest --numprocesses=auto --maxprocesses=4 --dist=loadfile $(ARGS)
+	$(BIN)/pytest --numprocesses=3 --dist=loadfile $(ARGS)
+
+test-thorough: .venv/installed-dev
+	$(BIN)/pytest --numprocesses=2 --dist=loadfile -m thorough $(ARGS)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

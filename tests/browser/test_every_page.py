@@ -11,6 +11,8 @@ from frontend.urls import urlpatterns
 from tests.demo import running_demo
 from tests.servers import Installation
 
+pytestmark = pytest.mark.thorough
+
 PHONE = {"width": 390, "height": 800}
 DESK = {"width": 1280, "height": 800}
 OVERFLOW = "document.documentElement.scrollWidth - document.documentElement.clientWidth"

@@ -82,7 +82,7 @@ def test_training_and_known_answer_units_are_left_out(study):
     gold = draft_gold(study, [production])
     assert list(read_labels(gold).index) == ["u3", "u4"]
     assert "known answers (2)" in gold.notes[0]
-    with pytest.raises(InputError, match="is a training, retest"):
+    with pytest.raises(InputError, match="is for training, retests"):
         draft_gold(study, [training])
 
 
