@@ -30,8 +30,6 @@ def restore(client, archive, name=""):
 
 
 def figures_of(client, project_id):
-    """The API's answers about a study, by a name that is the same in a copy."""
-
     def get(path):
         response = client.get(f"/api/v1/projects/{project_id}/{path}")
         if response.status_code == 202:
@@ -40,6 +38,11 @@ def figures_of(client, project_id):
         assert response.status_code == 200, (path, response.content)
         return b"".join(response.streaming_content).decode() if response.streaming else response.json()
 
+    return figures_from(get)
+
+
+def figures_from(get):
+    """The API's answers about a study, by a name that is the same in a copy."""
     found = {path: get(path) for path in _OF_PROJECT}
     for kind in ("samples", "rounds", "gold-sets", "runs"):
         for number, item in enumerate(sorted(get(f"{kind}/")["items"], key=lambda item: item["id"])):
