@@ -66,7 +66,7 @@ def _dots(rows: list[dict[str, Any]], title: str, number_format: str) -> Chart:
     palette = iter(SERIES)
     colours = alt.Scale(domain=series, range=[INK if name == _PAPER else next(palette) for name in series])
     order = list(dict.fromkeys(row["row"] for row in rows))
-    base = alt.Chart(width=300, height=alt.Step(7)).encode(
+    base = alt.Chart(width=300, height=alt.Step(9)).encode(
         y=alt.Y("row:N", title=None, scale=alt.Scale(domain=order), axis=alt.Axis(grid=True)),
         yOffset=alt.YOffset("series:N", scale=alt.Scale(domain=series)),
         color=alt.Color("series:N", title=None, scale=colours, legend=_LEGEND),
@@ -89,12 +89,15 @@ def plan_chart(plan: Plan, kind: Literal["error", "risk"]) -> Chart:
     ]
     sizes = sorted({each.units for each in plan.options})
     title, number_format = (
-        ("Risk of a wrong decision", "%") if kind == "risk" else ("Expected F1 error", ".2f")
+        ("Risk of a wrong decision", "%") if kind == "risk" else ("Expected F1 error", ".3f")
     )
     lines = alt.Chart(alt.InlineData(rows), width=340, height=200).mark_line(point=True)
     chart = lines.encode(
         x=alt.X(
-            "units:Q", title="Units", scale=alt.Scale(type="log", nice=False), axis=alt.Axis(values=sizes)
+            "units:Q",
+            title="Units",
+            scale=alt.Scale(type="log", nice=False),
+            axis=alt.Axis(values=sizes, labelFlush=False),
         ),
         y=alt.Y("value:Q", title=title, axis=alt.Axis(format=number_format, tickCount=5)),
         color=alt.Color("coders:N", title="Coders per unit", legend=_LEGEND),

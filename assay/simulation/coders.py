@@ -11,6 +11,12 @@ def coder_error(alpha: float, prevalence: float) -> float:
     return (1 - sqrt(alpha / (alpha + 4 * prevalence * (1 - prevalence) * (1 - alpha)))) / 2
 
 
+def alpha_of(error: float, prevalence: float) -> float:
+    """The inverse of `coder_error`."""
+    share = prevalence + error * (1 - 2 * prevalence)
+    return 1 - error * (1 - error) / (share * (1 - share))
+
+
 def error_from_disagreement(disagreement: float) -> float:
     """The error rate e at which two coders differ this often, which is 2e(1 - e)."""
     return (1 - sqrt(max(1 - 2 * disagreement, 0))) / 2

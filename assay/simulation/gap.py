@@ -27,10 +27,11 @@ class Labels(Figures):
 
     share: float
     error: float
+    coder_error: float
 
 
-def label_error(voted: Mapping[Split, float], labelled: Mapping[Split, float]) -> float:
-    """The share of wrong labels, from the weights of all units and of those that got a label.
+def assess_labels(share: float, voted: Mapping[Split, float], labelled: Mapping[Split, float]) -> Labels:
+    """How many labels are wrong, from the weights of all units and of those that got a label.
 
     Undecided units have no label, but they are where the coders differ, so the error rate needs them.
     """
@@ -44,7 +45,7 @@ def label_error(voted: Mapping[Split, float], labelled: Mapping[Split, float]) -
         error if 2 * yes == votes else majority_wrong(error, votes) / (1 - tied(error, votes))
         for yes, votes in labelled
     ]
-    return fmean(wrong, list(labelled.values()))
+    return Labels(share=share, error=fmean(wrong, list(labelled.values())), coder_error=error)
 
 
 def true_f1(score: CategoryScore, labels: Labels) -> float:

@@ -13,8 +13,9 @@ from numpy.typing import NDArray
 
 from assay.figures import CONFIDENCE
 
-# Standard deviations of each count that are summed over. The rest has a chance of about one in a million.
+# Standard deviations of each count that are summed over. The rest has a chance of about _LEAST.
 _REACH = 5
+_LEAST = 1e-6
 _Z = NormalDist().inv_cdf((1 + CONFIDENCE) / 2)
 
 
@@ -46,8 +47,8 @@ def measure(*, f1: float, prevalence: float, gold_error: float, units: int, thre
     return Measured(
         error=float((chance * np.abs(measured - f1)).sum()),
         bias=float((chance * (measured - f1)).sum()),
-        passes=min(float(chance[measured >= threshold].sum()), 1),
-        passes_clearly=min(float(chance[is_clear].sum()), 1),
+        passes=float(chance[measured >= threshold].sum().clip(_LEAST, 1 - _LEAST)),
+        passes_clearly=float(chance[is_clear].sum().clip(_LEAST, 1 - _LEAST)),
     )
 
 

@@ -55,7 +55,7 @@ class _Planner:
         hoped = good if study.f1 > study.threshold else poor
         false_fail = 1 - (good.passes if study.rule == "figure" else good.passes_clearly)
         false_pass = poor.passes if study.rule == "figure" else poor.passes_clearly
-        risk, cases = max(false_fail, false_pass), units * study.prevalence
+        risk, cases = max(false_fail, false_pass), units * min(study.prevalence, 1 - study.prevalence)
         return Option(
             units=units,
             coders=coders,
@@ -106,12 +106,12 @@ class _Planner:
         if study.f1 < study.threshold:
             notes.append(
                 f"An F1 of {figure(study.f1, 2)} is below your threshold, so the right decision is to reject "
-                "this model. The plan makes sure that you would."
+                "this model. The plan is for getting that right."
             )
         best = self.option(MAX_UNITS, CODERS[-1], study.alpha)
         if cheapest is None and best.cases < MIN_CASES:
             notes.append(
-                f"The category is so rare that {MAX_UNITS:,} random units hold fewer than {MIN_CASES} cases. "
+                f"One answer is so rare that {MAX_UNITS:,} random units hold fewer than {MIN_CASES} cases. "
                 "Draw a sample that is stratified by a model's predictions."
             )
         elif cheapest is None:

@@ -60,7 +60,7 @@ class Option(Figures):
     false_pass: float = Field(description="That a model with `poor_f1` passes.")
     risk: float = Field(description="The larger of the two.")
     clear_pass: float = Field(description="That the whole interval of the good model is above the threshold.")
-    cases: float = Field(description="Units in the category that the sample can be expected to hold.")
+    cases: float = Field(description="Expected units in the category, or outside it if those are fewer.")
     meets: bool = Field(description="The risk is acceptable, and there are enough cases.")
 
 

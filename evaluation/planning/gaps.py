@@ -10,7 +10,7 @@ from pydantic_core import from_json
 
 from annotation.bulk import fetch_rows
 from assay.codebook import CANNOT_CODE, Answer
-from assay.simulation.gap import MIN_PAIRED_UNITS, Labels, Split, expected_gap, label_error
+from assay.simulation.gap import MIN_PAIRED_UNITS, Labels, Split, assess_labels, expected_gap
 from assay.simulation.plans import Gap
 from evaluation.models import Analysis
 from evaluation.scores.view import ScoreView
@@ -20,7 +20,7 @@ Votes = tuple[tuple[Any, ...], ...]
 # By variable and category. A variable has no categories here if too few of its units were coded twice.
 _LABELS = TypeAdapter(dict[str, dict[str, Labels]])
 # Raise this when stored labels would come out differently.
-FORMAT = 1
+FORMAT = 2
 _NOT_RANDOM = (
     "The gold set is not known to be a random sample, and this leaves out what that adds. In the "
     "simulation of Song et al., samples from one part of the corpus had up to twice the error."
@@ -28,23 +28,30 @@ _NOT_RANDOM = (
 
 
 def score_gaps(view: ScoreView) -> dict[str, Gap]:
-    """For each variable whose score leads with an F1."""
-    gaps = {}
     labels = gold_labels(view)
-    for name, found in view.figures.variables.items():
-        lead = found.headline
-        if lead is None or lead.metric not in ("f1", "macro_f1") or lead.estimate.value is None:
-            continue
-        scores = {
-            code: each
-            for code, each in found.categories.items()
-            if (code == lead.category if lead.category else each.support) and code in labels[name]
-        }
-        threshold = threshold_for(view, name, lead.metric, lead.category)
-        gap = expected_gap(lead.title, lead.estimate, scores, labels[name], threshold)
-        is_random = view.score.gold_set.sampling in ("random", "weighted")
-        gaps[name] = gap if is_random else gap.model_copy(update={"notes": [*gap.notes, _NOT_RANDOM]})
-    return gaps
+    return {name: gap for name in view.figures.variables if (gap := _gap(view, name, labels[name]))}
+
+
+def score_gap(view: ScoreView, name: str) -> Gap | None:
+    """None unless the variable's score leads with an F1."""
+    return _gap(view, name, gold_labels(view)[name])
+
+
+def _gap(view: ScoreView, name: str, labels: dict[str, Labels]) -> Gap | None:
+    found = view.variable(name)
+    lead = found.headline
+    if lead is None or lead.metric not in ("f1", "macro_f1") or lead.estimate.value is None:
+        return None
+    scores = {
+        code: each
+        for code, each in found.categories.items()
+        if (code == lead.category if lead.category else each.support) and code in labels
+    }
+    gap = expected_gap(
+        lead.title, lead.estimate, scores, labels, threshold_for(view, name, lead.metric, lead.category)
+    )
+    is_random = view.score.gold_set.sampling in ("random", "weighted")
+    return gap if is_random else gap.model_copy(update={"notes": [*gap.notes, _NOT_RANDOM]})
 
 
 def threshold_for(view: ScoreView, name: str, metric: str, category: str | None) -> float | None:
@@ -92,10 +99,7 @@ def _labels(name: str, codes: list[str], rows: Sequence[tuple[float, Any, list[A
     if paired < MIN_PAIRED_UNITS or not labelled:
         return {}
     everyone, decided, total = _splits(voted, codes), _splits(labelled, codes), sum(labelled.values())
-    return {
-        code: Labels(share=cases[code] / total, error=label_error(everyone[code], decided[code]))
-        for code in codes
-    }
+    return {code: assess_labels(cases[code] / total, everyone[code], decided[code]) for code in codes}
 
 
 def _splits(weights: dict[Votes, float], codes: list[str]) -> dict[str, dict[Split, float]]:

@@ -12,7 +12,7 @@ from assay.figures import Figures
 from assay.formatting import counted, figure, interval, percent
 from assay.gold.fitness import MIN_CASES
 from assay.inputs import Input, Name
-from assay.simulation.coders import error_from_disagreement, true_share
+from assay.simulation.coders import alpha_of, error_from_disagreement, true_share
 from assay.simulation.gap import true_f1
 from assay.simulation.plans import LOWEST_ALPHA
 from evaluation.models import Score
@@ -23,7 +23,9 @@ from evaluation.scores.view import ScoreView
 
 class PilotChoice(Input):
     round: int | None = Field(default=None, ge=1, lt=2**63, description="Gives prevalence, alpha and pace.")
-    run: int | None = Field(default=None, ge=1, lt=2**63, description="Gives F1 and the threshold.")
+    run: int | None = Field(
+        default=None, ge=1, lt=2**63, description="Gives F1 and the threshold, and with no round the rest."
+    )
     variable: Name | None = Field(default=None, description="By default the first that has categories.")
     category: Name | None = Field(default=None, description="By default the yes, or else the rarest.")
 
@@ -53,7 +55,7 @@ def read_pilot(member: Member, choice: PilotChoice) -> Pilot | None:
         variable=variable.name,
         category=category,
         categories=variable.titles,
-        values=values | more_values,
+        values=more_values | values,
         notes=notes + more_notes,
     )
 
@@ -97,7 +99,7 @@ def _from_round(round_: Round, variable: Variable, category: str) -> tuple[dict[
             f"In “{round_.name}” the coders agree on “{title}” no better than chance. Train them first."
         )
     error = error_from_disagreement(2 * found.share * (1 - found.share) * (1 - alpha))
-    prevalence = min(max(round(true_share(found.share, error), 3), 0.001), 0.999)
+    prevalence = _prevalence(found.share, error)
     values = {"alpha": round(alpha, 3), "prevalence": prevalence}
     notes = [
         f"In “{round_.name}”, alpha for “{title}” against the rest is {figure(alpha)} "
@@ -128,11 +130,16 @@ def _from_score(view: ScoreView, variable: Variable, category: str) -> tuple[dic
         f"“{score.run.name}” has an F1 of {figure(found.f1.value)} ({interval(found.f1) or 'no interval'}) "
         f"against “{score.gold_set.title}”"
     )
-    f1 = found.f1.value
+    values = {"f1": round(found.f1.value, 3)}
     if labels := gold_labels(view)[variable.name].get(category):
-        f1 = true_f1(found, labels)
+        f1, prevalence = true_f1(found, labels), _prevalence(labels.share, labels.error)
+        alpha = alpha_of(labels.coder_error, prevalence)
+        values = {"f1": round(f1, 3), "prevalence": prevalence, "alpha": round(alpha, 3)}
         note += f", which is about {figure(f1)} without the coders' errors"
-    values = {"f1": round(f1, 3)}
     if threshold := threshold_for(view, variable.name, "f1", category):
         values["threshold"] = threshold
     return values, [f"{note}."]
+
+
+def _prevalence(share: float, error: float) -> float:
+    return min(max(round(true_share(share, error), 3), 0.001), 0.999)

@@ -13,7 +13,7 @@ from annotation.models import Member
 from assay.errors import InputError
 from assay.scoring.options import Reading
 from assay.scoring.results import METRIC_TITLES
-from evaluation.planning.gaps import score_gaps
+from evaluation.planning.gaps import score_gap
 from evaluation.scores import questions
 from evaluation.scores.finding import latest_scores, runs_tried, view_of
 from evaluation.scores.units import UnitsQuestion
@@ -34,7 +34,7 @@ def score(request: HttpRequest, member: Member, score_id: int) -> HttpResponse:
         verdict=view.verdicts.get(variable.name),
         confusion=found.confusion and lay_out(found.confusion, variable.titles),
         reading=view.score.readings.get(variable.name, Reading()),
-        gap=score_gaps(view).get(variable.name),
+        gap=score_gap(view, variable.name),
         runs_tried=runs_tried(view.score.gold_set),
         metric_titles=METRIC_TITLES,
         **context,

@@ -10,7 +10,7 @@ from sklearn.metrics import f1_score
 from typer.testing import CliRunner
 
 from assay.errors import InputError
-from assay.simulation.coders import coder_error, error_from_disagreement, true_share
+from assay.simulation.coders import alpha_of, coder_error, error_from_disagreement, true_share
 from assay.simulation.corpus import draw_corpus, draw_features, fit_logistic
 from assay.simulation.engine import run_batch, simulate, study
 from assay.simulation.options import PAPER_ACCURACY, Design
@@ -48,6 +48,7 @@ def test_what_coders_show_gives_back_their_error_and_the_prevalence(alpha, preva
     error = coder_error(alpha, prevalence)
     share = prevalence * (1 - error) + (1 - prevalence) * error
     assert error_from_disagreement(2 * share * (1 - share) * (1 - alpha)) == pytest.approx(error, abs=1e-9)
+    assert alpha_of(error, prevalence) == pytest.approx(alpha)
     assert true_share(share, error) == pytest.approx(prevalence)
 
 

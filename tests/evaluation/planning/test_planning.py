@@ -74,6 +74,8 @@ def test_a_pilot_gives_the_values_without_its_coders_errors(study, api, signed_i
     assert found["coder_accuracy"] == pytest.approx(0.85, abs=0.015)
     assert found["study"]["f1"] == pytest.approx(true["relevant"], abs=0.025)
     assert (found["study"]["threshold"], found["pilot"]["category"]) == (0.7, "1")
+    from_run = client.get(study.api(f"plan/?run={score.run_id}")).json()["study"]
+    assert from_run == pytest.approx(found["study"], abs=0.015)
     assert client.get(study.api(f"plan/{pilot}&alpha=0.9")).json()["study"]["alpha"] == 0.9
     assert "threshold" in client.get(study.api(f"plan/{pilot}&variable=tone")).json()["detail"]
     assert client.get(study.api(f"plan/{pilot}&category=9")).status_code == 400
