@@ -1,0 +1,102 @@
+"""The planner's speed through a real server, and how well its model foresees a score.
+
+Run: python -m benchmarks.simulation_planner [speed] [verdict] [gap]
+"""
+
+import sys
+import time
+from collections import Counter
+from pathlib import Path
+from statistics import median
+from tempfile import TemporaryDirectory
+
+import numpy as np
+
+from assay.scoring.match import match_run
+from assay.scoring.options import Target
+from assay.scoring.score import score_run
+from assay.scoring.verdict import judge
+from assay.simulation.coders import coder_error
+from assay.simulation.gap import assess_labels, expected_gap
+from assay.simulation.measurement import measure
+from benchmarks.score_errors import BINARY, frame
+from benchmarks.startup import cpu_seconds
+from tests.servers import installation
+
+TRIALS = 200
+
+
+def scored(gold, model):
+    return score_run(match_run(frame(gold), frame(model), [BINARY])).variables["v"]
+
+
+def independent(rng, units, prevalence, f1, error, coders):
+    truth = rng.random(units) < prevalence
+    model = rng.random(units) < np.where(truth, f1, prevalence * (1 - f1) / (1 - prevalence))
+    return truth, model, truth ^ (rng.random((coders, units)) < error)
+
+
+def hard_units(rng, units, noise, coders):
+    """Model and coders each see a unit's strength with noise, so all err most near the boundary."""
+    strength = rng.normal(-0.524, 1, units)
+    model = strength + rng.normal(0, 0.55, units) > 0
+    return strength > 0, model, strength + rng.normal(0, noise, (coders, units)) > 0
+
+
+def speed(rng):
+    with TemporaryDirectory() as folder, installation(Path(folder) / "site") as site:
+        site.start()
+        url = f"projects/{site.api.post('projects/', json={'name': 'Planning'}).json()['id']}/plan/"
+        server, walls, cpus = site.processes[0].pid, [], []
+        for _ in range(60):
+            f1 = rng.uniform(0.5, 0.95)
+            asked = {"prevalence": rng.uniform(0.02, 0.9), "alpha": rng.uniform(0.4, 1), "f1": f1}
+            start, used = time.perf_counter(), cpu_seconds(server)
+            site.api.get(url, params=asked | {"threshold": f1 - rng.uniform(0.005, 0.1)}).raise_for_status()
+            walls.append(time.perf_counter() - start)
+            cpus.append(cpu_seconds(server) - used)
+    for name, (first, *rest) in {"wall": walls, "CPU": cpus}.items():
+        print(f"{name} seconds: first {first:.2f}, median {median(rest):.2f}, slowest {max(rest):.2f}")
+
+
+def verdict(rng):
+    for units, prevalence, f1 in ((300, 0.3, 0.8), (1300, 0.1, 0.8), (1300, 0.5, 0.75)):
+        planned = measure(f1=f1, prevalence=prevalence, gold_error=0.01, units=units, threshold=0.7)
+        studies = (independent(rng, units, prevalence, f1, 0.01, 1) for _ in range(2 * TRIALS))
+        passes = [
+            judge(scored(votes[0], model), Target(threshold=0.7)).outcome == "passes"
+            for _, model, votes in studies
+        ]
+        print(
+            f"{units} units, prevalence {prevalence}: planned {planned.passes_clearly:.2f},",
+            f"scored {np.mean(passes):.2f}",
+        )
+
+
+def gap(rng):
+    settings = {
+        "independent, alpha .5": lambda n: independent(rng, n, 0.3, 0.8, coder_error(0.5, 0.3), 3),
+        "independent, alpha .7": lambda n: independent(rng, n, 0.3, 0.8, coder_error(0.7, 0.3), 3),
+        "hard units, alpha .5": lambda n: hard_units(rng, n, 0.62, 3),
+        "hard units, alpha .7": lambda n: hard_units(rng, n, 0.35, 3),
+    }
+    for name, draw in settings.items():
+        truth, model, _ = draw(1_000_000)
+        true_f1, rows = 2 * (truth & model).sum() / (truth.sum() + model.sum()), []
+        for _, model, votes in map(draw, [1300] * TRIALS):
+            yeses = votes.sum(axis=0)
+            score, splits = scored(yeses > 1, model).categories["1"], Counter((int(yes), 3) for yes in yeses)
+            labels = assess_labels((yeses > 1).mean(), splits, splits)
+            found = expected_gap("F1", score.f1, {"1": score}, {"1": labels}, None)
+            real = score.f1.value - true_f1
+            rows.append([found.size.value, abs(real), found.bias.value, real])
+        print(
+            name,
+            "size: shown {:.3f}, real {:.3f}; bias: shown {:.3f}, real {:.3f}".format(*np.mean(rows, axis=0)),
+        )
+
+
+if __name__ == "__main__":
+    for part in (speed, verdict, gap):
+        if part.__name__ in sys.argv[1:] or not sys.argv[1:]:
+            part(np.random.default_rng(0))
