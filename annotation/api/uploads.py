@@ -76,6 +76,14 @@ def takes_table(model: type[BaseModel]) -> dict[str, Any]:
     return {"requestBody": {"required": True, "description": description, "content": content}}
 
 
+def takes_file(model: type[BaseModel]) -> dict[str, Any]:
+    """Like `takes_table`, for a file that is no table."""
+    content = takes_table(model)["requestBody"]["content"]
+    kinds = {kind: content[kind] for kind in ("multipart/form-data", "application/octet-stream")}
+    description = "A file in a form, or a file as the body with options in the query."
+    return {"requestBody": {"required": True, "description": description, "content": kinds}}
+
+
 def _fields(fields: QueryDict, model: type[BaseModel]) -> dict[str, Any]:
     """Text fields as the lists and objects that the model takes."""
     given: dict[str, Any] = {}

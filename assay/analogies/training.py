@@ -12,7 +12,7 @@ from gensim.models import Word2Vec
 from gensim.models.callbacks import CallbackAny2Vec
 from gensim.models.word2vec import MAX_WORDS_IN_BATCH
 
-from assay.analogies.options import MAX_MODELS, Training
+from assay.analogies.options import Training
 from assay.analogies.vectors import write_vectors
 from assay.errors import InputError
 
@@ -81,6 +81,8 @@ class Trained:
     tokens: int
     # The tokens that the group has, before any cut.
     available: int
+    # The size of its vocabulary, under the first seed.
+    words: int
     # A file of vectors for each seed.
     files: list[Path]
 
@@ -100,25 +102,24 @@ def train_groups(
         for number, (name, group) in enumerate(sorted(groups.items())):
             tokens = smallest if training.equal_size else group.tokens
             files = [folder / f"{number}-{seed}.bin" for seed in range(training.seeds)]
-            for seed, path in enumerate(files, training.seed):
+            words = [
                 _train(name, _Draw(group, tokens, seed), training, each_epoch, path)
-            trained.append(Trained(name, tokens, group.tokens, files))
+                for seed, path in enumerate(files, training.seed)
+            ]
+            trained.append(Trained(name, tokens, group.tokens, words[0], files))
     return trained
 
 
 def _gather(texts: Iterable[tuple[str, str]], spool: IO[bytes]) -> dict[str, _Group]:
     groups: dict[str, _Group] = {}
     for name, text in texts:
-        if tokens := tokenise(text):
-            groups.setdefault(name, _Group(spool)).add(tokens)
-        if len(groups) > MAX_MODELS:
-            raise InputError(f"There are more than {MAX_MODELS} groups. Name the ones to train.")
-    if not groups:
-        raise InputError("None of these units has a text to train on.")
+        groups.setdefault(name, _Group(spool)).add(tokenise(text))
+    if empty := [name for name, group in groups.items() if not group.tokens]:
+        raise InputError(f"The texts of “{empty[0]}” have no words. Leave that group out.")
     return groups
 
 
-def _train(name: str, draw: _Draw, training: Training, each_epoch: _EachEpoch, path: Path) -> None:
+def _train(name: str, draw: _Draw, training: Training, each_epoch: _EachEpoch, path: Path) -> int:
     model = Word2Vec(
         vector_size=training.dimensions,
         window=training.window,
@@ -136,3 +137,4 @@ def _train(name: str, draw: _Draw, training: Training, each_epoch: _EachEpoch, p
         )
     model.train(draw, total_examples=model.corpus_count, epochs=training.epochs, callbacks=[each_epoch])
     write_vectors(path, model.wv.index_to_key, model.wv.vectors)
+    return len(model.wv)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from django.db import transaction
 
-from assay_site.demo import audit, gold, rounds, runs, setting_up, simulation
+from assay_site.demo import audit, embeddings, gold, rounds, runs, setting_up, simulation
 from assay_site.demo.study import Calendar, Study, finish_jobs
 
 WEEKS = 9
@@ -19,6 +19,7 @@ CHAPTERS: tuple[Callable[[Study], None], ...] = (
     gold.leave_draft,
     gold.freeze_gold_set,
     runs.upload_runs,
+    embeddings.check_embeddings,
     audit.audit_gold_set,
     rounds.leave_rounds_open,
 )

@@ -12,6 +12,68 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
+            name="AnalogySet",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("fingerprint", models.CharField(max_length=64)),
+                ("created_at", models.DateTimeField(auto_now_add=True)),
+                ("name", models.TextField()),
+                ("text", models.TextField()),
+                ("size", models.PositiveIntegerField()),
+                (
+                    "project",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="analogy_sets",
+                        to="annotation.project",
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
+            name="AnalogyCheck",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("fingerprint", models.CharField(max_length=64)),
+                ("created_at", models.DateTimeField(auto_now_add=True)),
+                ("name", models.TextField()),
+                ("outcome", models.CharField(max_length=30)),
+                ("figure_data", models.TextField()),
+                (
+                    "project",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="analogy_checks",
+                        to="annotation.project",
+                    ),
+                ),
+                (
+                    "analogy_set",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.RESTRICT,
+                        related_name="checks",
+                        to="evaluation.analogyset",
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
             name="Analysis",
             fields=[
                 (
@@ -29,6 +91,59 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
+        ),
+        migrations.CreateModel(
+            name="CheckedModel",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("name", models.TextField()),
+                ("origin", models.TextField()),
+                ("answer_data", models.JSONField()),
+                (
+                    "analogy_check",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="checked",
+                        to="evaluation.analogycheck",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Embedding",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("fingerprint", models.CharField(max_length=64)),
+                ("created_at", models.DateTimeField(auto_now_add=True)),
+                ("name", models.TextField()),
+                ("files", models.JSONField()),
+                ("words", models.PositiveIntegerField()),
+                ("dimensions", models.PositiveIntegerField()),
+                ("tokens", models.BigIntegerField(null=True)),
+                ("origin", models.TextField()),
+                ("training_data", models.JSONField(null=True)),
+                (
+                    "project",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="embeddings",
+                        to="annotation.project",
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+            },
         ),
         migrations.CreateModel(
             name="GoldRound",
@@ -379,6 +494,18 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
+        ),
+        migrations.AddConstraint(
+            model_name="analogyset",
+            constraint=models.UniqueConstraint(fields=("project", "fingerprint"), name="analogyset_once"),
+        ),
+        migrations.AddConstraint(
+            model_name="analogycheck",
+            constraint=models.UniqueConstraint(fields=("project", "fingerprint"), name="analogycheck_once"),
+        ),
+        migrations.AddConstraint(
+            model_name="embedding",
+            constraint=models.UniqueConstraint(fields=("project", "fingerprint"), name="embedding_once"),
         ),
         migrations.AddConstraint(
             model_name="goldset",

@@ -1,5 +1,6 @@
 """The tables of gold sets, runs and scores."""
 
+from evaluation.models.embeddings import AnalogyCheck, AnalogySet, CheckedModel, Embedding
 from evaluation.models.gold import Adjudication, GoldRound, GoldSet, GoldUnit
 from evaluation.models.reports import Report
 from evaluation.models.runs import Analysis, Run, Score
@@ -7,7 +8,11 @@ from evaluation.models.simulations import Simulation, SimulationBatch
 
 __all__ = [
     "Adjudication",
+    "AnalogyCheck",
+    "AnalogySet",
     "Analysis",
+    "CheckedModel",
+    "Embedding",
     "GoldRound",
     "GoldSet",
     "GoldUnit",

@@ -18,7 +18,7 @@ from assay.documents.word import to_word
 from assay_jobs.running import report_progress
 from evaluation.models import Report
 from evaluation.planning.report import expected_gap
-from evaluation.reports import appendices, coding, gold, results, rivals, summary
+from evaluation.reports import appendices, coding, embeddings, gold, results, rivals, summary
 from evaluation.reports.bundle import write_bundle
 from evaluation.reports.corrected import corrected_score
 from evaluation.reports.methods import methods_paragraph
@@ -57,6 +57,7 @@ SECTIONS: list[Section] = [
     coding.reliability,
     results.model,
     _results,
+    embeddings.analogy_checks,
     appendices.references,
     appendices.codebook,
     appendices.prompt,

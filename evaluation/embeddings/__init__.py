@@ -1,0 +1,1 @@
+"""Word embeddings, analogy sets, and the checks of the one by the other."""

@@ -1,0 +1,85 @@
+"""Keeping and deleting vectors and analogy sets."""
+
+from collections.abc import Collection
+from hashlib import sha256
+from itertools import count
+from pathlib import Path, PurePath
+
+from django.core.files.storage import default_storage
+from django.db import transaction
+
+from annotation.imports.uploads import Upload
+from annotation.log import record
+from annotation.models import Member
+from assay.analogies.questions import read_questions
+from assay.analogies.results import Shape
+from assay.errors import InputError
+from assay.tables.decoding import decode
+from assay_jobs.running import report_progress
+from evaluation.embeddings.options import NewAnalogySet, NewVectors
+from evaluation.models import AnalogySet, Embedding
+
+
+def fingerprint(*parts: object) -> str:
+    return sha256(repr(parts).encode()).hexdigest()
+
+
+def free_name(name: str, taken: Collection[str]) -> str:
+    return next(each for n in count(1) if (each := f"{name} ({n})" if n > 1 else name) not in taken)
+
+
+def add_analogy_set(member: Member, content: bytes, file_name: str, options: NewAnalogySet) -> AnalogySet:
+    size = len(read_questions(content, file_name, options.encoding))
+    text, name = decode(content, options.encoding, file_name), options.name or PurePath(file_name).stem
+    sets = member.project.analogy_sets
+    found, is_new = sets.get_or_create(
+        fingerprint=fingerprint(text, name),
+        defaults={
+            "name": free_name(name, set(sets.values_list("name", flat=True))),
+            "text": text,
+            "size": size,
+        },
+    )
+    if is_new:
+        record(member, "analogy_set_added", f"Added the analogy set “{found.name}”.")
+    return found
+
+
+def add_vectors(member: Member, upload: Upload, options: NewVectors) -> Embedding:
+    """The upload becomes the model's file. It is deleted if it is faulty, or was sent before."""
+    name = options.name or PurePath(upload.name.removesuffix(".gz")).stem
+    mark, embeddings = fingerprint(upload.fingerprint, name, options.tokens), member.project.embeddings
+    if known := embeddings.filter(fingerprint=mark).first():
+        if upload.path not in known.files:
+            upload.delete()
+        return known
+    shape = _checked(upload)
+    record(member, "embedding_added", f"Uploaded the word vectors “{name}”.")
+    return embeddings.create(
+        fingerprint=mark,
+        name=free_name(name, set(embeddings.values_list("name", flat=True))),
+        files=[upload.path],
+        words=shape.words,
+        dimensions=shape.dimensions,
+        tokens=options.tokens,
+        origin=f"Uploaded as {upload.name} ({shape.format})",
+    )
+
+
+@transaction.atomic
+def delete_embedding(member: Member, embedding: Embedding) -> None:
+    record(member, "embedding_deleted", f"Deleted the word vectors “{embedding.name}”.")
+    embedding.delete()
+    transaction.on_commit(lambda: [default_storage.delete(path) for path in embedding.files])
+
+
+def _checked(upload: Upload) -> Shape:
+    from assay.analogies.answering import check_file
+    from assay.analogies.vectors import VectorFile
+
+    try:
+        file = VectorFile(Path(default_storage.path(upload.path)), upload.name)
+        return check_file(file, lambda share: report_progress(share, "Reading the vectors"))
+    except InputError:
+        upload.delete()
+        raise

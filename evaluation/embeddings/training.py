@@ -1,0 +1,115 @@
+"""Training a model for each group of the corpus."""
+
+from collections.abc import Iterator
+from importlib.util import find_spec
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING
+
+from django.core.files import File
+from django.db import transaction
+
+from annotation.corpus import metadata_value
+from annotation.imports.columns import metadata_columns
+from annotation.imports.uploads import store_file
+from annotation.log import record
+from annotation.models import Member, Project
+from assay.analogies.options import MAX_MODELS, Training
+from assay.errors import InputError
+from assay.formatting import counted
+from assay_jobs.running import report_progress
+from evaluation.embeddings.options import NewTraining
+from evaluation.embeddings.storing import fingerprint, free_name
+from evaluation.models import Embedding
+
+if TYPE_CHECKING:
+    from assay.analogies.training import Trained
+
+NO_GENSIM = "Training needs gensim. Whoever runs this server can add it with: pip install '.[embeddings]'"
+
+
+def can_train() -> bool:
+    return find_spec("gensim") is not None
+
+
+def check_training(project: Project, options: NewTraining) -> None:
+    if not can_train():
+        raise InputError(NO_GENSIM)
+    if options.column not in metadata_columns(project):
+        raise InputError(f"The texts have no metadata column “{options.column}”.")
+
+
+def train(member: Member, options: NewTraining) -> list[Embedding]:
+    """The same options on the same corpus give the models that they gave before."""
+    check_training(member.project, options)
+    from assay.analogies.training import train_groups
+
+    project, groups = member.project, _groups(member.project, options)
+    corpus = project.units.count(), project.imports.filter(complete=True, kind="units").count()
+    marks = {group: fingerprint(options.model_dump_json(), corpus, group) for group in groups}
+    made = project.embeddings.filter(fingerprint__in=marks.values()).order_by("pk")
+    if made.count() < len(groups):
+        with TemporaryDirectory() as folder:
+            trained = train_groups(
+                _texts(project, options.column, groups),
+                options,
+                Path(folder),
+                lambda share: report_progress(share, "Training"),
+            )
+            kept = set(made.values_list("fingerprint", flat=True))
+            new = [
+                _stored(project, each, options, marks) for each in trained if marks[each.group] not in kept
+            ]
+        with transaction.atomic():
+            for embedding in new:
+                embedding.name = free_name(
+                    embedding.name, set(project.embeddings.values_list("name", flat=True))
+                )
+                embedding.save()
+            record(
+                member, "embeddings_trained", f"Trained {counted(len(new), 'model')} by “{options.column}”."
+            )
+    return list(made)
+
+
+def _groups(project: Project, options: NewTraining) -> list[str]:
+    units = project.units.exclude(text=None).annotate(group=metadata_value(options.column))
+    units = units.filter(group__in=options.groups) if options.groups else units.filter(group__gt="")
+    found: list[str] = list(units.order_by().values_list("group", flat=True).distinct()[: MAX_MODELS + 1])
+    if missing := [group for group in options.groups if group not in found]:
+        raise InputError(f"No text has “{missing[0]}” in the column “{options.column}”.")
+    if len(found) > MAX_MODELS:
+        raise InputError(f"“{options.column}” has more than {MAX_MODELS} values. Name the groups to train.")
+    if not found:
+        raise InputError(f"No text has a value in the column “{options.column}”.")
+    return found
+
+
+def _texts(project: Project, column: str, groups: list[str]) -> Iterator[tuple[str, str]]:
+    from annotation.exports.frames import fetch_in_batches
+
+    units = project.units.exclude(text=None).alias(group=metadata_value(column)).filter(group__in=groups)
+    for metadata, text in fetch_in_batches(units.order_by("pk"), ["metadata", "text"]):
+        report_progress(0, "Reading the texts")
+        yield str(metadata[column]), text
+
+
+def _stored(project: Project, trained: "Trained", options: NewTraining, marks: dict[str, str]) -> Embedding:
+    paths = []
+    for path in trained.files:
+        with path.open("rb") as file:
+            paths.append(store_file(project.pk, trained.group, File(file)).path)
+    cut = f", cut from {trained.available:,} tokens" * (trained.tokens < trained.available)
+    return Embedding(
+        project=project,
+        fingerprint=marks[trained.group],
+        name=f"{trained.group}, {'equal size' if options.equal_size else 'all text'}",
+        files=paths,
+        words=trained.words,
+        dimensions=options.dimensions,
+        tokens=trained.tokens,
+        origin=f"Trained on {options.column} = {trained.group}{cut}. Word2Vec ({options.algorithm}), window "
+        f"{options.window}, minimum count {options.min_count}, {counted(options.epochs, 'epoch')}, "
+        f"{counted(options.seeds, 'seed')} from {options.seed}",
+        training_data=options.model_dump(include=set(Training.model_fields)),
+    )

@@ -1,0 +1,136 @@
+import gzip
+import sys
+
+import pytest
+from django.core.files.storage import default_storage
+from django.core.files.uploadedfile import SimpleUploadedFile
+
+from annotation.imports.uploads import project_folder
+from annotation.models import Unit
+from assay.analogies.training import tokenise
+from assay_jobs.running import run_jobs
+from tests.analogies import as_binary, as_text, planted, question_text, sentences
+
+
+@pytest.fixture
+def client(study, api):
+    return api(study.researcher)
+
+
+def finished(response):
+    assert response.status_code == 202, response.content
+    [job] = run_jobs()
+    return job
+
+
+def send(study, client, path, name, content, **options):
+    return client.upload(study.api(path), {"file": SimpleUploadedFile(name, content), **options})
+
+
+def upload(study, client, name, content, **options):
+    return finished(send(study, client, "embeddings/", name, content, **options))
+
+
+def check(study, client, embeddings, pairs, **options):
+    questions = send(study, client, "analogy-sets/", "pairs.txt", question_text(pairs).encode()).json()
+    body = {"embeddings": embeddings, "analogy_set": questions["id"], **options}
+    return client.get(finished(client.post(study.api("analogy-checks/"), body)).result["check_url"]).json()
+
+
+def add_texts(study, counts, pairs):
+    Unit.objects.bulk_create(
+        Unit(project=study.project, key=f"{group}{n}", text=text, metadata={"leaning": group})
+        for seed, (group, count) in enumerate(counts.items())
+        for n, text in enumerate(sentences(count, pairs, seed))
+    )
+    study.project.imports.create(kind="units", complete=True, metadata_columns=["leaning"])
+
+
+def stored_files(study):
+    return set(default_storage.listdir(project_folder(study.project.pk) + "/uploads")[1])
+
+
+def test_unequal_groups_are_not_comparable_and_the_gap_shrinks_at_equal_size(study, client):
+    add_texts(study, {"large": 12000, "small": 2000}, pairs=30)
+
+    def trained(equal_size):
+        options = {"column": "leaning", "equal_size": equal_size, "seeds": 2, "dimensions": 24}
+        options |= {"algorithm": "skip-gram", "epochs": 10}
+        job = finished(client.post(study.api("embeddings/training/"), options))
+        return check(study, client, job.result["embeddings"], 30, minimum=0)["figures"]
+
+    unequal, equal = trained(False), trained(True)
+    print([(m["accuracy"], m["alone"]["seed_accuracies"]) for f in (unequal, equal) for m in f["models"]])
+    assert [model["tokens"] for model in unequal["models"]] == [36000, 6000]
+    assert (unequal["outcome"], unequal["gaps"][0]["finding"]) == ("not comparable", "different")
+    assert "6.0 times as many tokens" in " ".join(unequal["reasons"])
+    assert [model["tokens"] for model in equal["models"]] == [6000, 6000]
+    assert equal["gaps"][0]["finding"] != "different"
+    assert abs(equal["gaps"][0]["difference"]["value"]) < unequal["gaps"][0]["difference"]["value"] / 3
+
+
+def test_a_seed_gives_the_same_vectors_again(study, client):
+    add_texts(study, {"one": 200, "other": 100}, pairs=3)
+    options = {"column": "leaning", "groups": "one\n", "seeds": 2, "dimensions": 4, "epochs": 1}
+
+    def train(**changes):
+        return finished(client.post(study.api("embeddings/training/"), options | changes))
+
+    def file(job, repetition):
+        [pk] = job.result["embeddings"]
+        return client.get(study.api(f"embeddings/{pk}/file/?repetition={repetition}")).getvalue()
+
+    first = train()
+    assert train().result == first.result
+    assert file(train(seed=1), 1) == file(first, 2) != file(first, 1)
+    assert "No text has “third”" in train(groups=["third"]).error
+    assert "No word occurs 900 times" in train(min_count=900).error
+
+
+def test_tokens_keep_the_marks_of_any_script():
+    assert tokenise("«Größe», हिन्दी भाषा! U.S.") == ["größe", "हिन्दी", "भाषा", "u", "s"]
+
+
+def test_without_gensim_training_says_what_to_install(study, client, signed_in, monkeypatch):
+    monkeypatch.setitem(sys.modules, "gensim", None)
+    refused = client.post(study.api("embeddings/training/"), {"column": "leaning"})
+    assert refused.status_code == 400 and "[embeddings]" in refused.content.decode()
+    assert "[embeddings]" in signed_in(study.researcher).get(study.page("embeddings/add/")).text
+
+
+def test_uploads_are_compared_and_their_misses_outlive_them(
+    study, client, django_capture_on_commit_callbacks
+):
+    good = upload(study, client, "good.vec.gz", gzip.compress(as_text(planted(20))), tokens=9000)
+    poor = upload(study, client, "poor.bin", as_binary(planted(19, spoilt=range(12))))
+    ids = good.result["embeddings"] + poor.result["embeddings"]
+    made = check(study, client, ids, 20)
+    assert (made["name"], made["outcome"], made["figures"]["shared"]) == (
+        "good / poor",
+        "not comparable",
+        342,
+    )
+    assert check(study, client, ids, 20)["id"] == made["id"]
+
+    before = stored_files(study)
+    with django_capture_on_commit_callbacks(execute=True):
+        assert client.delete(study.api(f"embeddings/{ids[1]}/")).status_code == 204
+    assert len(before - stored_files(study)) == 1
+
+    def misses(query):
+        return client.get(study.api(f"analogy-checks/{made['id']}/misses/?model=poor&{query}")).json()
+
+    assert misses("limit=1")["count"] == made["figures"]["models"][1]["alone"]["wrong"]
+    skipped = misses("outcome=skipped&word=B0")["items"]
+    assert [(miss["words"][0], miss["instead"]) for miss in skipped] == [("a0", ["a19"]), ("a19", ["a19"])]
+
+
+def test_a_faulty_or_repeated_upload_leaves_nothing_behind(study, client):
+    content = as_text(planted(3))
+    first = upload(study, client, "v.txt", content)
+    kept = stored_files(study)
+    assert upload(study, client, "v.txt", content).result == first.result
+    assert upload(study, client, "v.txt", content[:-40]).error.startswith("v.txt, line 7: expected")
+    assert "q.txt, line 1" in send(study, client, "analogy-sets/", "q.txt", b"a b c").content.decode()
+    assert stored_files(study) == kept
+    assert study.project.embeddings.count() == 1
