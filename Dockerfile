@@ -8,7 +8,7 @@ RUN apt-get update \
     && install --directory --owner=assay --mode=700 /data
 
 COPY . /src
-RUN pip install --no-cache-dir --constraint /src/requirements.txt /src
+RUN pip install --no-cache-dir --constraint /src/requirements.txt "/src[embeddings]"
 
 USER assay
 WORKDIR /data

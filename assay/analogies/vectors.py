@@ -7,8 +7,9 @@ from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
-from io import BufferedIOBase
+from io import BufferedIOBase, BufferedReader, RawIOBase
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +17,7 @@ from numpy.typing import NDArray
 from assay.analogies.options import MAX_DIMENSIONS, MAX_WORDS
 from assay.analogies.results import Shape
 from assay.errors import InputError
+from assay.tables.limits import MAX_PACKING_RATIO, SMALL_UNPACKED_BYTES
 
 Matrix = NDArray[np.float32]
 # A word, its numbers as the file has them, and its line or offset.
@@ -39,13 +41,30 @@ _REFUSED = {
 }
 
 
+class _Unpacked(RawIOBase):
+    """Real vectors pack to about a third. A small file must not keep a worker busy for hours."""
+
+    def __init__(self, packed: BufferedReader, size: int, name: str) -> None:
+        self._file, self._name = gzip.GzipFile(fileobj=packed), name
+        self._left = max(MAX_PACKING_RATIO * size, SMALL_UNPACKED_BYTES)
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        self._left -= (count := self._file.readinto(buffer))
+        if self._left < 0:
+            raise InputError(f"{self._name} unpacks to over {MAX_PACKING_RATIO} times its size, the limit.")
+        return count
+
+
 class VectorFile:
     """word2vec text or binary, fastText .vec or GloVe, gzipped or not. The content says which."""
 
     def __init__(self, path: Path, name: str | None = None) -> None:
         self.path, self.name = path, name or path.name
         with self._open() as (file, _):
-            start = file.read(2 * _MAX_LINE)
+            start, is_gzipped = file.read(2 * _MAX_LINE), isinstance(file.raw, _Unpacked)
         for magic, what in _REFUSED.items():
             if start.startswith(magic):
                 raise InputError(f"{self.name} {what}.")
@@ -63,6 +82,7 @@ class VectorFile:
             self._skip = len(start) - len(rest)
         self._first_line = start[: self._skip].count(b"\n") + 1
         self.is_binary = bool(header) and _is_binary(rest, self.dimensions)
+        self.extension = ("bin" if self.is_binary else "txt") + ".gz" * is_gzipped
 
     def shape(self, words: int) -> Shape:
         if self.is_binary:
@@ -104,12 +124,13 @@ class VectorFile:
         return rows
 
     @contextmanager
-    def _open(self) -> Iterator[tuple[BufferedIOBase, Callable[[], float]]]:
+    def _open(self) -> Iterator[tuple[BufferedReader, Callable[[], float]]]:
         size = self.path.stat().st_size
         if not size:
             raise InputError(f"{self.name} is empty.")
         with self.path.open("rb", buffering=_READ_BYTES) as raw:
-            file = gzip.GzipFile(fileobj=raw) if raw.peek().startswith(b"\x1f\x8b") else raw
+            packed = raw.peek().startswith(b"\x1f\x8b")
+            file = BufferedReader(_Unpacked(raw, size, self.name), _READ_BYTES) if packed else raw
             try:
                 yield file, lambda: raw.tell() / size
             except (EOFError, zlib.error, gzip.BadGzipFile):

@@ -1,5 +1,7 @@
+"""For researchers only: a model that is trained on a group gives hidden metadata away."""
+
 from datetime import datetime
-from typing import Any
+from typing import Any, Literal
 
 from django.core.files.storage import default_storage
 from django.db.models import QuerySet
@@ -9,10 +11,9 @@ from ninja import Field, Query, Router, Schema
 from ninja.pagination import paginate
 
 from annotation.access import Can, enter
-from annotation.api.downloads import ChartFormat, attachment, chart_response
+from annotation.api.downloads import SELF_CONTAINED, ChartFormat, attachment, chart_response
 from annotation.api.jobs import JobOut
 from annotation.api.uploads import receive, takes_file
-from annotation.log import record
 from annotation.models import Member
 from assay.analogies.options import Training
 from assay.analogies.questions import MAX_BYTES
@@ -21,6 +22,7 @@ from assay.errors import InputError
 from assay.formatting import counted
 from assay_jobs.queue import enqueue
 from assay_jobs.registry import Call
+from evaluation.api.reports import FILES
 from evaluation.embeddings import storing
 from evaluation.embeddings.checking import chosen
 from evaluation.embeddings.misses import Miss, misses
@@ -83,19 +85,19 @@ def _start(member: Member, call: Call, title: str) -> dict[str, Any]:
 
 
 def _check(request: HttpRequest, project_id: int, check_id: int) -> AnalogyCheck:
-    return get_object_or_404(enter(request, project_id, Can.MODEL).project.analogy_checks, pk=check_id)
+    return get_object_or_404(enter(request, project_id, Can.RESEARCH).project.analogy_checks, pk=check_id)
 
 
 @router.get(EMBEDDINGS, response=list[EmbeddingOut])
 @paginate
 def list_embeddings(request: HttpRequest, project_id: int) -> QuerySet[Embedding]:
-    return enter(request, project_id, Can.MODEL).project.embeddings.order_by("pk")
+    return enter(request, project_id, Can.RESEARCH).project.embeddings.order_by("pk")
 
 
 @router.post(EMBEDDINGS, response={202: Underway}, openapi_extra=takes_file(NewVectors))
 def upload_vectors(request: HttpRequest, project_id: int) -> dict[str, Any]:
     """word2vec text or binary, GloVe or fastText .vec, gzipped or not. The job's result has `embeddings`."""
-    member = enter(request, project_id, Can.MODEL)
+    member = enter(request, project_id, Can.RESEARCH)
     upload, options = receive(request, project_id, NewVectors)
     call = store_vectors.given(member_id=member.pk, upload=upload, options=options)
     return _start(member, call, f"Reading “{upload.name:.150}”")
@@ -104,7 +106,7 @@ def upload_vectors(request: HttpRequest, project_id: int) -> dict[str, Any]:
 @router.post(EMBEDDINGS + "training/", response={202: Underway})
 def train_embeddings(request: HttpRequest, project_id: int, options: NewTraining) -> dict[str, Any]:
     """A Word2Vec model for each value of a metadata column. The job's result has `embeddings`."""
-    member = enter(request, project_id, Can.MODEL)
+    member = enter(request, project_id, Can.RESEARCH)
     check_training(member.project, options)
     call = train_vectors.given(member_id=member.pk, options=options)
     return _start(member, call, f"Training by “{options.column:.150}”")
@@ -114,14 +116,17 @@ def train_embeddings(request: HttpRequest, project_id: int, options: NewTraining
 def download_vectors(
     request: HttpRequest, project_id: int, embedding_id: int, repetition: int = 1
 ) -> FileResponse:
-    """As it was uploaded or, if it was trained here, in word2vec's binary format: a repetition for each seed."""
-    embedding = get_object_or_404(enter(request, project_id, Can.MODEL).project.embeddings, pk=embedding_id)
-    if not 1 <= repetition <= len(embedding.files):
-        raise InputError(f"This model has {counted(len(embedding.files), 'repetition')}.")
-    response = FileResponse(default_storage.open(embedding.files[repetition - 1]))
-    for header, value in attachment(
-        f"{embedding.name} {repetition}", "bin" if embedding.training else "vec"
-    ).items():
+    """As it was uploaded. A trained model has a word2vec binary file, or repetition, for each seed."""
+    embedding = get_object_or_404(
+        enter(request, project_id, Can.RESEARCH).project.embeddings, pk=embedding_id
+    )
+    files = list(embedding.files.all())
+    if not 1 <= repetition <= len(files):
+        raise InputError(f"This model has {counted(len(files), 'repetition')}.")
+    stored = files[repetition - 1]
+    name = embedding.name + f" {repetition}" * (len(files) > 1)
+    response = FileResponse(stored.file.open())
+    for header, value in attachment(name, stored.extension).items():
         response[header] = value
     return response
 
@@ -136,13 +141,13 @@ def delete_embedding(request: HttpRequest, project_id: int, embedding_id: int) -
 @router.get(SETS, response=list[AnalogySetOut])
 @paginate
 def list_analogy_sets(request: HttpRequest, project_id: int) -> QuerySet[AnalogySet]:
-    return enter(request, project_id, Can.MODEL).project.analogy_sets.defer("text").order_by("pk")
+    return enter(request, project_id, Can.RESEARCH).project.analogy_sets.defer("text").order_by("pk")
 
 
 @router.post(SETS, response={201: AnalogySetOut}, openapi_extra=takes_file(NewAnalogySet))
 def upload_analogy_set(request: HttpRequest, project_id: int) -> AnalogySet:
     """Four words a line, under lines such as `: capitals` that name the sections."""
-    member = enter(request, project_id, Can.MODEL)
+    member = enter(request, project_id, Can.RESEARCH)
     upload, options = receive(request, project_id, NewAnalogySet)
     with default_storage.open(upload.path) as file:
         content = file.read(MAX_BYTES + 1)
@@ -152,22 +157,29 @@ def upload_analogy_set(request: HttpRequest, project_id: int) -> AnalogySet:
 
 @router.get(SETS + "{int:set_id}/file/")
 def download_analogy_set(request: HttpRequest, project_id: int, set_id: int) -> HttpResponse:
-    found = get_object_or_404(enter(request, project_id, Can.MODEL).project.analogy_sets, pk=set_id)
+    found = get_object_or_404(enter(request, project_id, Can.RESEARCH).project.analogy_sets, pk=set_id)
     return HttpResponse(
         found.text, content_type="text/plain; charset=utf-8", headers=attachment(found.name, "txt")
     )
 
 
+@router.delete(SETS + "{int:set_id}/", response={204: None})
+def delete_analogy_set(request: HttpRequest, project_id: int, set_id: int) -> None:
+    """Only one that no check uses."""
+    member = enter(request, project_id, Can.RESEARCH)
+    storing.delete_analogy_set(member, get_object_or_404(member.project.analogy_sets, pk=set_id))
+
+
 @router.get(CHECKS, response=list[AnalogyCheckOut])
 @paginate
 def list_analogy_checks(request: HttpRequest, project_id: int) -> QuerySet[AnalogyCheck]:
-    return enter(request, project_id, Can.MODEL).project.analogy_checks.defer("figure_data").order_by("pk")
+    return enter(request, project_id, Can.RESEARCH).project.analogy_checks.defer("figure_data").order_by("pk")
 
 
 @router.post(CHECKS, response={202: Underway})
 def start_analogy_check(request: HttpRequest, project_id: int, options: NewCheck) -> dict[str, Any]:
     """Score one model, or compare several. The job's result has `check_url`."""
-    member = enter(request, project_id, Can.MODEL)
+    member = enter(request, project_id, Can.RESEARCH)
     embeddings, _ = chosen(member, options)
     call = check_analogies.given(member_id=member.pk, options=options)
     return _start(member, call, f"Checking {counted(len(embeddings), 'model')}")
@@ -181,9 +193,7 @@ def get_analogy_check(request: HttpRequest, project_id: int, check_id: int) -> A
 @router.delete(CHECK, response={204: None})
 def delete_analogy_check(request: HttpRequest, project_id: int, check_id: int) -> None:
     member = enter(request, project_id, Can.RESEARCH)
-    check = get_object_or_404(member.project.analogy_checks, pk=check_id)
-    record(member, "analogy_check_deleted", f"Deleted the analogy check “{check.name}” ({check.outcome}).")
-    check.delete()
+    storing.delete_check(member, get_object_or_404(member.project.analogy_checks, pk=check_id))
 
 
 @router.get(CHECK + "misses/", response=list[Miss])
@@ -202,3 +212,18 @@ def get_analogy_chart(
 
     check = _check(request, project_id, check_id)
     return chart_response(sections_chart(check.figures), f"{check.name:.80} analogies", format)
+
+
+@router.get(CHECK + "report/")
+def download_analogy_report(
+    request: HttpRequest, project_id: int, check_id: int, format: Literal["html", "docx", "tex"] = "html"
+) -> HttpResponse:
+    """This check as the project's report has it. It needs no gold set."""
+    from evaluation.reports.embeddings import check_document
+    from evaluation.reports.writing import RENDERERS
+
+    check = _check(request, project_id, check_id)
+    headers = attachment(f"{check.name:.80} analogies", format) | {"Content-Security-Policy": SELF_CONTAINED}
+    return HttpResponse(
+        RENDERERS[format](check_document(check)), content_type=FILES[format][1], headers=headers
+    )

@@ -20,14 +20,14 @@ from evaluation.reports.requests import Extension, NewReport, reports_of, reques
 router = Router(tags=["Reports"])
 REPORTS = "/projects/{int:project_id}/reports/"
 
-_FILES: dict[Extension, tuple[str, str]] = {
+FILES: dict[Extension, tuple[str, str]] = {
     "html": ("report", "text/html; charset=utf-8"),
     "docx": ("report", "application/vnd.openxmlformats-officedocument.wordprocessingml.document"),
     "tex": ("report", "application/x-tex"),
     "zip": ("replication bundle", "application/zip"),
 }
 _CONTENT = {
-    media_type: {"schema": {"type": "string", "format": "binary"}} for _, media_type in _FILES.values()
+    media_type: {"schema": {"type": "string", "format": "binary"}} for _, media_type in FILES.values()
 }
 
 
@@ -78,7 +78,7 @@ def download_report(
     if report.as_of is None:
         raise InputError("This report has not been written. Its job says why.")
     extension: Extension = "html" if format == "page" else format
-    what, media_type = _FILES[extension]
+    what, media_type = FILES[extension]
     title, texts = report.gold_set.title, ", with texts" if report.texts else ""
     response = FileResponse(default_storage.open(report.path(extension)), content_type=media_type)
     response["Content-Security-Policy"] = SELF_CONTAINED

@@ -3,6 +3,7 @@
 import io
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from zipfile import BadZipFile, ZipFile
 
 import pyarrow
@@ -10,6 +11,8 @@ import pyarrow.parquet
 from django.core.exceptions import ObjectDoesNotExist
 
 from annotation.models import Coding, Project, Round, SampleFrame
+from assay.analogies.answering import check_file
+from assay.analogies.vectors import VectorFile
 from assay.codebook import CANNOT_CODE, NOT_APPLICABLE
 from assay.errors import InputError
 from assay.sampling.frame import Frame
@@ -17,7 +20,7 @@ from assay.scoring.results import RunScore
 from assay.tables.limits import MAX_ROWS, check_limit, check_unpacked
 from evaluation.archive.reading import damaged
 from evaluation.gold.freezing import content_hash
-from evaluation.models import Run, Score, Simulation
+from evaluation.models import AnalogyCheck, Embedding, Run, Score, Simulation
 from evaluation.runs.frames import read_predictions
 from evaluation.scores.scoring import compute_score
 from evaluation.scores.view import open_parts, parts_of
@@ -64,6 +67,7 @@ def check_project(project: Project) -> None:
     for run in project.runs.all():
         with refusing(f"the run “{run.name}”"):
             _check_predictions(run)
+    _check_embeddings(project)
 
 
 def with_sealed_parts(score: Score) -> dict[str, str]:
@@ -103,3 +107,33 @@ def _check_predictions(run: Run) -> None:
     check_unpacked(unpacked, run.file.size)
     if facts.num_rows != run.rows or not set(run.variables) <= set(facts.schema.names):
         raise InputError("its file holds other predictions than it lists")
+
+
+def _check_embeddings(project: Project) -> None:
+    for embedding in project.embeddings.all():
+        with refusing(f"the word vectors “{embedding.name}”"):
+            _check_vectors(embedding)
+    for analogy_set in project.analogy_sets.iterator(1):
+        with refusing(f"the analogy set “{analogy_set.name}”"):
+            if len(analogy_set.questions()) != analogy_set.size:
+                raise InputError("it holds other questions than it lists")
+    for check in project.analogy_checks.iterator(1):
+        with refusing(f"the analogy check “{check.name}”"):
+            _check_analogies(check)
+
+
+def _check_vectors(embedding: Embedding) -> None:
+    shapes = [check_file(VectorFile(Path(each.file.path), "its file")) for each in embedding.files.all()]
+    if len(shapes) != (embedding.training.seeds if embedding.training else 1):
+        raise InputError("a file is missing")
+    if (shapes[0].words, shapes[0].dimensions) != (embedding.words, embedding.dimensions):
+        raise InputError("its file holds other vectors than it lists")
+
+
+def _check_analogies(check: AnalogyCheck) -> None:
+    names, lengths = [], set()
+    for model in check.checked.order_by("pk").iterator(1):
+        names.append(model.name)
+        lengths |= {len(part) for seed in model.answers() for part in (seed.outcomes, seed.words)}
+    if names != [model.name for model in check.figures.models] or lengths != {check.analogy_set.size}:
+        raise InputError("its answers do not fit its models and questions")

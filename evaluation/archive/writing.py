@@ -42,7 +42,8 @@ def write_archive(project_id: int, file: IO[bytes]) -> None:
         check_unpacked(sum(entry.file_size for entry in archive.infolist()), file.tell())
     except InputError as error:
         raise InputError(
-            f"This archive could not be restored. {error} Ask an administrator for a backup instead."
+            f"This archive could not be restored. {error} Ask an administrator for a backup instead, or "
+            "download and delete any large word vectors first."
         ) from None
 
 

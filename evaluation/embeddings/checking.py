@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from django.core.files.storage import default_storage
 from django.db import transaction
 
 from annotation.log import record
@@ -40,7 +39,11 @@ def run_check(member: Member, options: NewCheck) -> AnalogyCheck:
     from assay.analogies.comparing import compare_models
 
     embeddings, analogy_set = chosen(member, options)
-    mark = fingerprint(options.model_dump_json(), [embedding.fingerprint for embedding in embeddings])
+    # By content, since ids change when a project is restored.
+    mark = fingerprint(
+        options.model_dump_json(exclude={"embeddings", "analogy_set"}),
+        [(each.name, each.fingerprint) for each in (analogy_set, *embeddings)],
+    )
     if known := member.project.analogy_checks.filter(fingerprint=mark).first():
         return known
     questions = analogy_set.questions()
@@ -79,13 +82,13 @@ def _answers(
     from assay.analogies.answering import answer
     from assay.analogies.vectors import VectorFile
 
-    files = [(embedding.name, path) for embedding in embeddings for path in embedding.files]
+    files = [(embedding.name, each.file.path) for embedding in embeddings for each in embedding.files.all()]
     answers: dict[str, list[Answers]] = {}
     for done, (name, path) in enumerate(files):
 
         def progress(share: float, done: int = done, name: str = name) -> None:
             report_progress((done + share) / len(files), f"Asking “{name:.100}”")
 
-        file = VectorFile(Path(default_storage.path(path)), name)
+        file = VectorFile(Path(path), name)
         answers.setdefault(name, []).append(answer(file, questions, matching, progress))
     return answers

@@ -1,6 +1,6 @@
 """Keeping and deleting vectors and analogy sets."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from hashlib import sha256
 from itertools import count
 from pathlib import Path, PurePath
@@ -17,7 +17,7 @@ from assay.errors import InputError
 from assay.tables.decoding import decode
 from assay_jobs.running import report_progress
 from evaluation.embeddings.options import NewAnalogySet, NewVectors
-from evaluation.models import AnalogySet, Embedding
+from evaluation.models import AnalogyCheck, AnalogySet, Embedding
 
 
 def fingerprint(*parts: object) -> str:
@@ -50,36 +50,62 @@ def add_vectors(member: Member, upload: Upload, options: NewVectors) -> Embeddin
     name = options.name or PurePath(upload.name.removesuffix(".gz")).stem
     mark, embeddings = fingerprint(upload.fingerprint, name, options.tokens), member.project.embeddings
     if known := embeddings.filter(fingerprint=mark).first():
-        if upload.path not in known.files:
+        if not known.files.filter(file=upload.path).exists():
             upload.delete()
         return known
-    shape = _checked(upload)
-    record(member, "embedding_added", f"Uploaded the word vectors “{name}”.")
-    return embeddings.create(
+    shape, extension = _checked(upload)
+    embedding = Embedding(
+        project=member.project,
         fingerprint=mark,
-        name=free_name(name, set(embeddings.values_list("name", flat=True))),
-        files=[upload.path],
+        name=name,
         words=shape.words,
         dimensions=shape.dimensions,
         tokens=options.tokens,
         origin=f"Uploaded as {upload.name} ({shape.format})",
     )
+    with transaction.atomic():
+        save_embedding(embedding, [upload.path], extension)
+        record(member, "embedding_added", f"Uploaded the word vectors “{embedding.name}”.")
+    return embedding
+
+
+def save_embedding(embedding: Embedding, paths: Sequence[str], extension: str) -> None:
+    taken = set(embedding.project.embeddings.values_list("name", flat=True))
+    embedding.name = free_name(embedding.name, taken)
+    embedding.save()
+    for path in paths:
+        embedding.files.create(file=path, extension=extension)
 
 
 @transaction.atomic
 def delete_embedding(member: Member, embedding: Embedding) -> None:
     record(member, "embedding_deleted", f"Deleted the word vectors “{embedding.name}”.")
+    paths = list(embedding.files.values_list("file", flat=True))
     embedding.delete()
-    transaction.on_commit(lambda: [default_storage.delete(path) for path in embedding.files])
+    transaction.on_commit(lambda: [default_storage.delete(path) for path in paths])
 
 
-def _checked(upload: Upload) -> Shape:
+@transaction.atomic
+def delete_analogy_set(member: Member, analogy_set: AnalogySet) -> None:
+    if check := analogy_set.checks.first():
+        raise InputError(f"The check “{check.name}” uses this set. Delete the check first.")
+    record(member, "analogy_set_deleted", f"Deleted the analogy set “{analogy_set.name}”.")
+    analogy_set.delete()
+
+
+@transaction.atomic
+def delete_check(member: Member, check: AnalogyCheck) -> None:
+    record(member, "analogy_check_deleted", f"Deleted the analogy check “{check.name}” ({check.outcome}).")
+    check.delete()
+
+
+def _checked(upload: Upload) -> tuple[Shape, str]:
     from assay.analogies.answering import check_file
     from assay.analogies.vectors import VectorFile
 
     try:
         file = VectorFile(Path(default_storage.path(upload.path)), upload.name)
-        return check_file(file, lambda share: report_progress(share, "Reading the vectors"))
+        return check_file(file, lambda share: report_progress(share, "Reading the vectors")), file.extension
     except InputError:
         upload.delete()
         raise

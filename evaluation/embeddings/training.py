@@ -1,6 +1,7 @@
 """Training a model for each group of the corpus."""
 
 from collections.abc import Iterator
+from hashlib import sha256
 from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -19,7 +20,7 @@ from assay.errors import InputError
 from assay.formatting import counted
 from assay_jobs.running import report_progress
 from evaluation.embeddings.options import NewTraining
-from evaluation.embeddings.storing import fingerprint, free_name
+from evaluation.embeddings.storing import fingerprint, save_embedding
 from evaluation.models import Embedding
 
 if TYPE_CHECKING:
@@ -45,10 +46,14 @@ def train(member: Member, options: NewTraining) -> list[Embedding]:
     from assay.analogies.training import train_groups
 
     project, groups = member.project, _groups(member.project, options)
-    corpus = project.units.count(), project.imports.filter(complete=True, kind="units").count()
-    marks = {group: fingerprint(options.model_dump_json(), corpus, group) for group in groups}
+    corpus = sha256()
+    for text in _texts(project, options.column, groups):
+        corpus.update(repr(text).encode())
+    settings = options.model_dump_json(exclude={"groups"})
+    marks = {group: fingerprint(settings, corpus.hexdigest(), group) for group in groups}
     made = project.embeddings.filter(fingerprint__in=marks.values()).order_by("pk")
-    if made.count() < len(groups):
+    kept = set(made.values_list("fingerprint", flat=True))
+    if len(kept) < len(groups):
         with TemporaryDirectory() as folder:
             trained = train_groups(
                 _texts(project, options.column, groups),
@@ -56,16 +61,10 @@ def train(member: Member, options: NewTraining) -> list[Embedding]:
                 Path(folder),
                 lambda share: report_progress(share, "Training"),
             )
-            kept = set(made.values_list("fingerprint", flat=True))
-            new = [
-                _stored(project, each, options, marks) for each in trained if marks[each.group] not in kept
-            ]
+            new = [(each, _store(project, each)) for each in trained if marks[each.group] not in kept]
         with transaction.atomic():
-            for embedding in new:
-                embedding.name = free_name(
-                    embedding.name, set(project.embeddings.values_list("name", flat=True))
-                )
-                embedding.save()
+            for each, paths in new:
+                save_embedding(_described(project, each, options, marks[each.group]), paths, "bin")
             record(
                 member, "embeddings_trained", f"Trained {counted(len(new), 'model')} by “{options.column}”."
             )
@@ -94,17 +93,20 @@ def _texts(project: Project, column: str, groups: list[str]) -> Iterator[tuple[s
         yield str(metadata[column]), text
 
 
-def _stored(project: Project, trained: "Trained", options: NewTraining, marks: dict[str, str]) -> Embedding:
+def _store(project: Project, trained: "Trained") -> list[str]:
     paths = []
     for path in trained.files:
         with path.open("rb") as file:
             paths.append(store_file(project.pk, trained.group, File(file)).path)
+    return paths
+
+
+def _described(project: Project, trained: "Trained", options: NewTraining, mark: str) -> Embedding:
     cut = f", cut from {trained.available:,} tokens" * (trained.tokens < trained.available)
     return Embedding(
         project=project,
-        fingerprint=marks[trained.group],
+        fingerprint=mark,
         name=f"{trained.group}, {'equal size' if options.equal_size else 'all text'}",
-        files=paths,
         words=trained.words,
         dimensions=options.dimensions,
         tokens=trained.tokens,

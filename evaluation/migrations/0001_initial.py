@@ -50,7 +50,19 @@ class Migration(migrations.Migration):
                 ("fingerprint", models.CharField(max_length=64)),
                 ("created_at", models.DateTimeField(auto_now_add=True)),
                 ("name", models.TextField()),
-                ("outcome", models.CharField(max_length=30)),
+                (
+                    "outcome",
+                    models.CharField(
+                        choices=[
+                            ("comparable", "comparable"),
+                            ("not comparable", "not comparable"),
+                            ("accurate enough", "accurate enough"),
+                            ("not accurate enough", "not accurate enough"),
+                            ("undecided", "undecided"),
+                        ],
+                        max_length=30,
+                    ),
+                ),
                 ("figure_data", models.TextField()),
                 (
                     "project",
@@ -126,7 +138,6 @@ class Migration(migrations.Migration):
                 ("fingerprint", models.CharField(max_length=64)),
                 ("created_at", models.DateTimeField(auto_now_add=True)),
                 ("name", models.TextField()),
-                ("files", models.JSONField()),
                 ("words", models.PositiveIntegerField()),
                 ("dimensions", models.PositiveIntegerField()),
                 ("tokens", models.BigIntegerField(null=True)),
@@ -143,6 +154,36 @@ class Migration(migrations.Migration):
             ],
             options={
                 "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
+            name="EmbeddingFile",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("file", models.FileField(max_length=300, upload_to="")),
+                (
+                    "extension",
+                    models.CharField(
+                        choices=[("bin", "bin"), ("txt", "txt"), ("bin.gz", "bin.gz"), ("txt.gz", "txt.gz")],
+                        max_length=6,
+                    ),
+                ),
+                (
+                    "embedding",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="files",
+                        to="evaluation.embedding",
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["pk"],
             },
         ),
         migrations.CreateModel(

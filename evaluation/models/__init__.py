@@ -1,6 +1,6 @@
 """The tables of gold sets, runs and scores."""
 
-from evaluation.models.embeddings import AnalogyCheck, AnalogySet, CheckedModel, Embedding
+from evaluation.models.embeddings import AnalogyCheck, AnalogySet, CheckedModel, Embedding, EmbeddingFile
 from evaluation.models.gold import Adjudication, GoldRound, GoldSet, GoldUnit
 from evaluation.models.reports import Report
 from evaluation.models.runs import Analysis, Run, Score
@@ -13,6 +13,7 @@ __all__ = [
     "Analysis",
     "CheckedModel",
     "Embedding",
+    "EmbeddingFile",
     "GoldRound",
     "GoldSet",
     "GoldUnit",

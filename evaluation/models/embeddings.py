@@ -1,10 +1,14 @@
+from typing import get_args
+
 from django.db import models
 
 from annotation.guards import Guard
 from annotation.models import Project
 from assay.analogies.options import Training
 from assay.analogies.questions import Question, read_questions
-from assay.analogies.results import Answers, ModelComparison
+from assay.analogies.results import Answers, ModelComparison, Outcome
+
+EXTENSIONS = ("bin", "txt", "bin.gz", "txt.gz")
 
 
 class Fingerprinted(models.Model):
@@ -35,8 +39,6 @@ class Embedding(Fingerprinted):
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="embeddings")
     name = models.TextField()
-    # Paths in the storage, one for each seed.
-    files = models.JSONField()
     words = models.PositiveIntegerField()
     dimensions = models.PositiveIntegerField()
     tokens = models.BigIntegerField(null=True)
@@ -49,13 +51,24 @@ class Embedding(Fingerprinted):
         return Training(**self.training_data) if self.training_data else None
 
 
+class EmbeddingFile(models.Model):
+    """A trained model has one for each seed."""
+
+    embedding = models.ForeignKey(Embedding, models.CASCADE, related_name="files")
+    file = models.FileField(max_length=300)
+    extension = models.CharField(max_length=6, choices=[(each, each) for each in EXTENSIONS])
+
+    class Meta:
+        ordering = ["pk"]
+
+
 class AnalogyCheck(Fingerprinted):
     """Models against one analogy set. It keeps their answers, so it outlives their files."""
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="analogy_checks")
     name = models.TextField()
     analogy_set = models.ForeignKey(AnalogySet, models.RESTRICT, related_name="checks")
-    outcome = models.CharField(max_length=30)
+    outcome = models.CharField(max_length=30, choices=[(each, each) for each in get_args(Outcome)])
     # Text, since PostgreSQL's JSON would reorder the sections.
     figure_data = models.TextField()
 

@@ -27,6 +27,8 @@ from evaluation.reports.subject import Subject
 Section = Callable[[Subject], Iterable[Block]]
 VariableSection = Callable[[Subject, Variable], Iterable[Block]]
 
+RENDERERS = {"html": to_html, "docx": to_word, "tex": to_latex}
+
 # For each variable on which the chosen run has a score.
 SCORE_SECTIONS: list[VariableSection] = [
     results.verdict,
@@ -78,7 +80,7 @@ def write_files(report: Report) -> None:
     report_progress(0.05, "Reading the votes and scores")
     subject = Subject(report.gold_set, report.run_id, report.texts)
     document = compose(subject)
-    for at, (extension, render) in enumerate({"html": to_html, "docx": to_word, "tex": to_latex}.items()):
+    for at, (extension, render) in enumerate(RENDERERS.items()):
         report_progress(0.6 + 0.07 * at, f"Writing the {extension} file")
         _store(report.path(extension), BytesIO(render(document)))
     report_progress(0.8, "Packing the replication bundle")

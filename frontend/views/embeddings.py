@@ -25,7 +25,7 @@ def embeddings(request: HttpRequest, member: Member) -> HttpResponse:
         request,
         member,
         "embeddings/list.html",
-        embeddings=project.embeddings.order_by("pk"),
+        embeddings=project.embeddings.prefetch_related("files").order_by("pk"),
         checks=project.analogy_checks.select_related("analogy_set")
         .defer("figure_data", "analogy_set__text")
         .order_by("-pk"),
@@ -75,8 +75,8 @@ def model(request: HttpRequest, member: Member, check_id: int) -> HttpResponse:
 
 
 urlpatterns = [
-    project_page("embeddings/", embeddings, Can.MODEL, "embeddings"),
-    project_page("embeddings/add/", add, Can.MODEL, "add-embeddings"),
-    project_page("embeddings/checks/<int:check_id>/", check, Can.MODEL, "analogy-check"),
-    project_page("embeddings/checks/<int:check_id>/model/", model, Can.MODEL, "analogy-model"),
+    project_page("embeddings/", embeddings, Can.RESEARCH, "embeddings"),
+    project_page("embeddings/add/", add, Can.RESEARCH, "add-embeddings"),
+    project_page("embeddings/checks/<int:check_id>/", check, Can.RESEARCH, "analogy-check"),
+    project_page("embeddings/checks/<int:check_id>/model/", model, Can.RESEARCH, "analogy-model"),
 ]

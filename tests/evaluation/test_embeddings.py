@@ -1,5 +1,7 @@
 import gzip
+import io
 import sys
+import zipfile
 
 import pytest
 from django.core.files.storage import default_storage
@@ -9,7 +11,11 @@ from annotation.imports.uploads import project_folder
 from annotation.models import Unit
 from assay.analogies.training import tokenise
 from assay_jobs.running import run_jobs
+from evaluation.models import AnalogyCheck, AnalogySet, CheckedModel, Embedding, EmbeddingFile
 from tests.analogies import as_binary, as_text, planted, question_text, sentences
+from tests.archives import download, restore
+from tests.clients import ApiClient
+from tests.study import make_study
 
 
 @pytest.fixture
@@ -60,7 +66,6 @@ def test_unequal_groups_are_not_comparable_and_the_gap_shrinks_at_equal_size(stu
         return check(study, client, job.result["embeddings"], 30, minimum=0)["figures"]
 
     unequal, equal = trained(False), trained(True)
-    print([(m["accuracy"], m["alone"]["seed_accuracies"]) for f in (unequal, equal) for m in f["models"]])
     assert [model["tokens"] for model in unequal["models"]] == [36000, 6000]
     assert (unequal["outcome"], unequal["gaps"][0]["finding"]) == ("not comparable", "different")
     assert "6.0 times as many tokens" in " ".join(unequal["reasons"])
@@ -83,6 +88,8 @@ def test_a_seed_gives_the_same_vectors_again(study, client):
     first = train()
     assert train().result == first.result
     assert file(train(seed=1), 1) == file(first, 2) != file(first, 1)
+    study.project.units.filter(key="one0").update(text="other words")
+    assert train().result != first.result
     assert "No text has “third”" in train(groups=["third"]).error
     assert "No word occurs 900 times" in train(min_count=900).error
 
@@ -112,6 +119,14 @@ def test_uploads_are_compared_and_their_misses_outlive_them(
     )
     assert check(study, client, ids, 20)["id"] == made["id"]
 
+    response = client.get(study.api(f"embeddings/{ids[0]}/file/"))
+    assert response["Content-Disposition"].endswith('"good.txt.gz"')
+    assert gzip.decompress(response.getvalue()) == as_text(planted(20))
+    assert "good / poor" in client.delete(study.api(f"analogy-sets/{made['analogy_set']}/")).json()["detail"]
+    report = client.get(study.api(f"analogy-checks/{made['id']}/report/?format=tex")).text
+    poor = made["figures"]["models"][1]["alone"]
+    assert "Not comparable" in report and f"All sections & {poor['correct']} & {poor['wrong']} & 38" in report
+
     before = stored_files(study)
     with django_capture_on_commit_callbacks(execute=True):
         assert client.delete(study.api(f"embeddings/{ids[1]}/")).status_code == 204
@@ -134,3 +149,34 @@ def test_a_faulty_or_repeated_upload_leaves_nothing_behind(study, client):
     assert "q.txt, line 1" in send(study, client, "analogy-sets/", "q.txt", b"a b c").content.decode()
     assert stored_files(study) == kept
     assert study.project.embeddings.count() == 1
+
+
+def test_a_restored_copy_has_its_own_files_and_deleting_a_project_leaves_none(transactional_db):
+    study = make_study()
+    client, content = ApiClient(study.owner.user), as_text(planted(8, spoilt=[0]))
+    made = check(study, client, upload(study, client, "v.txt", content).result["embeddings"], 8)
+    archive = download(client, study.project.pk)
+
+    def erase(project):
+        client.delete(f"/api/v1/projects/{project}/", {"name": study.project.name})
+        assert [job.status for job in run_jobs()] == ["done"]
+        assert not default_storage.exists(project_folder(project))
+
+    def with_entry(name, changed):
+        with zipfile.ZipFile(io.BytesIO(archive)) as old, zipfile.ZipFile(file := io.BytesIO(), "w") as new:
+            for each in old.namelist():
+                new.writestr(each, changed(old.read(each)) if name in each else old.read(each))
+        return restore(client, file.getvalue())
+
+    assert "line 17" in with_entry("files/evaluation.embeddingfile", lambda data: data[:-40]).error
+    assert "do not fit" in with_entry("checkedmodel", lambda data: data.replace(b"cc", b"c")).error
+    copy = restore(client, archive).result["project"]
+    erase(study.project.pk)
+    url = f"/api/v1/projects/{copy}/"
+    assert client.get(f"{url}embeddings/{Embedding.objects.get().pk}/file/").getvalue() == content
+    restored = f"{url}analogy-checks/{AnalogyCheck.objects.get().pk}/"
+    assert client.get(restored).json()["figures"] == made["figures"]
+    assert client.get(f"{restored}misses/").json()["count"] == made["figures"]["models"][0]["alone"]["wrong"]
+    erase(copy)
+    for model in (AnalogyCheck, AnalogySet, CheckedModel, Embedding, EmbeddingFile):
+        assert not model.objects.exists()

@@ -119,3 +119,9 @@ def test_faulty_questions_are_refused_with_their_line(content, message):
 
 def test_the_example_set_never_gives_its_answer_away():
     assert {len(set(each.words)) for each in read_questions(english_example(), "english")} == {4}
+
+
+def test_a_file_that_unpacks_without_end_is_refused(opened, monkeypatch):
+    monkeypatch.setattr("assay.analogies.vectors.SMALL_UNPACKED_BYTES", 2**21)
+    with pytest.raises(InputError, match="unpacks to over 200 times"):
+        check_file(opened(gzip.compress((b"a" * 1000 + b" 1 1\n") * 5000)))

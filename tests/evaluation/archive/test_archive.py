@@ -28,6 +28,7 @@ UNITS, CODINGS = "tables/annotation.unit.jsonl", "tables/annotation.coding.jsonl
 PLAIN_INTEGERS = {
     "exposed_units", "frame_size", "look", "number", "places_taken", "pool_position", "position",
     "repetitions", "revision", "rows", "seed", "size", "split_seed", "version",
+    "dimensions", "tokens", "words",
 }  # fmt: skip
 
 
