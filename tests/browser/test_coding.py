@@ -234,3 +234,15 @@ def test_a_long_right_to_left_article_on_a_phone(server, new_page):
     page.get_by_role("button", name="No", exact=True).tap()
     page.get_by_role("button", name="Negative").tap()
     assert [own["answers"]["tone"] for own in team.stored().values()] == ["-1"]
+
+
+def test_a_correction_is_saved_when_the_coder_leaves_the_screen(server, page):
+    team = Team(server, page, ONE, numbered(2))
+    team.open()
+    first = team.text()
+    team.press("1 ArrowLeft f")
+    expect(page.locator("#status")).to_have_text("Change not saved yet")
+    team.press("q")
+    page.wait_for_url(f"**/{team.url}")
+    page.goto(f"/{team.round}code/")
+    assert team.stored()[first]["flagged"]

@@ -12,7 +12,6 @@ export class Outbox {
     // A key each, so that two tabs cannot overwrite each other's.
     this.items = recallAll(prefix).sort((a, b) => a.order - b.order);
     for (const name of ["online", "focus"]) addEventListener(name, () => this.flush());
-    addEventListener("beforeunload", (event) => this.items.length && event.preventDefault());
   }
 
   holds(assignment) {
@@ -31,10 +30,15 @@ export class Outbox {
     Object.assign(this, { error: null, pause: 0 });
   }
 
-  /** One at a time and in order, so that a correction never overtakes what it corrects. */
-  async flush() {
+  /** Resolves once all are saved, or one has failed. */
+  flush() {
     this.onStatus();
-    if (this.busy) return;
+    if (!this.busy) this.sending = this.#sendAll();
+    return this.sending;
+  }
+
+  /** One at a time and in order, so that a correction never overtakes what it corrects. */
+  async #sendAll() {
     clearTimeout(this.retry);
     this.busy = true;
     while (this.items.length) {

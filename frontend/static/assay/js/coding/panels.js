@@ -26,11 +26,11 @@ export function showFeedback(feedback) {
   $("feedback").replaceChildren(element("b", {}, verdict), prose(feedback.explanation_html));
 }
 
-export function showStatus({ outbox, error, done, work }) {
+export function showStatus({ outbox, error, done, work }, isCorrecting) {
   const waiting = outbox.items.length;
   const fault = outbox.error ?? (waiting ? null : error);
-  $("status").textContent = !waiting ? "All saved" : fault ? `${count(waiting, "answer")} waiting` : "Saving…";
-  $("status").className = `badge ${!waiting ? "good" : fault ? "warn" : ""}`;
+  $("status").textContent = waiting ? (fault ? `${count(waiting, "answer")} waiting` : "Saving…") : isCorrecting ? "Change not saved yet" : "All saved";
+  $("status").className = `badge ${waiting ? (fault ? "warn" : "") : isCorrecting ? "warn" : "good"}`;
   const total = Math.max(work?.total ?? 0, done);
   $("tally").textContent = work ? `${done.toLocaleString("en")} of ${$("tally").dataset.about && done < total ? "about " : ""}${total.toLocaleString("en")}` : "";
   Object.assign($("bar"), { max: total || 1, value: done });

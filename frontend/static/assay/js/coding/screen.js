@@ -13,7 +13,7 @@ const roomy = matchMedia("(min-width: 72rem)");
 const stopwatch = new Stopwatch();
 const desk = new Desk(settings, {
   onMove: render,
-  onStatus: () => showStatus(desk),
+  onStatus: updateStatus,
   onSetAside({ late, revision }) {
     const why = late ? "it came too late" : "this unit was discussed, or its answers were shown";
     say(revision > 1 ? `Your change is kept, but your earlier answer is the one that counts: ${why}.` : `That answer is kept, but does not count: ${why}.`);
@@ -30,6 +30,11 @@ function given() {
 
 function remember() {
   desk.draft({ ...given(), seconds: stopwatch.seconds() });
+  updateStatus();
+}
+
+function updateStatus() {
+  showStatus(desk, isCorrecting());
 }
 
 function render() {
@@ -55,6 +60,7 @@ function render() {
   $("awaiting").hidden = !locked || !desk.outbox.holds(entry.unit.assignment);
   $("save-label").textContent = locked ? "Next" : "Save";
   asShown = JSON.stringify({ ...given(), comment: entry.comment, flagged: entry.flagged });
+  updateStatus();
   if (!moved) return $("feedback").scrollIntoView({ block: "nearest" });
   stopwatch.restart(entry.seconds);
   for (const area of [$("reading"), $("answering"), document.scrollingElement]) area.scrollTop = 0;
@@ -63,9 +69,12 @@ function render() {
 }
 
 const isChanged = () => JSON.stringify(given()) !== asShown;
+const isCorrecting = () => Boolean(desk.entry?.answered) && isChanged();
 
 function save() {
+  asShown = JSON.stringify(given());
   desk.save({ ...given(), seconds: questions.locked ? 0 : stopwatch.seconds() });
+  stopwatch.restart(0);
 }
 
 function submit() {
@@ -83,10 +92,9 @@ function submit() {
 /** Leaving a corrected unit saves it. Returns false where the correction is incomplete. */
 function leave() {
   remember();
-  if (!desk.entry?.answered || !isChanged()) return true;
+  if (!isCorrecting()) return true;
   if (questions.firstProblem()) return questions.finish(), false;
   save();
-  asShown = JSON.stringify(given());
   return true;
 }
 
@@ -125,6 +133,12 @@ const actions = {
   back: async () => leave() && ((await desk.back()) || say("There is no earlier unit to go back to.")),
   forward: () => desk.entry.answered && leave() && desk.forward(),
   front: () => leave() && desk.toFront(),
+  async quit() {
+    if (!leave()) return;
+    // Where that fails, the browser asks before it leaves.
+    await desk.outbox.flush();
+    location.assign($("home").href);
+  },
   cannot: () => questions.cannotCodeAny(),
   comment() {
     $("commenting").hidden = false;
@@ -166,9 +180,11 @@ async function run(action) {
   }
 }
 
-document.addEventListener("click", ({ target, detail }) => {
+document.addEventListener("click", (event) => {
+  const { target, detail } = event;
   const button = target.closest("[data-action]");
   if (!button) return;
+  event.preventDefault();
   // After a click, Enter must save and not press this button again.
   if (detail) button.blur();
   run(actions[button.dataset.action]);
@@ -220,6 +236,9 @@ document.addEventListener("keydown", (event) => {
 $("comment").addEventListener("input", remember);
 $("only-flagged").addEventListener("change", () => run(listPast));
 addEventListener("pagehide", remember);
+addEventListener("beforeunload", (event) => (!leave() || desk.outbox.items.length) && event.preventDefault());
+// A phone closes a hidden tab without asking.
+document.addEventListener("visibilitychange", () => document.hidden && isCorrecting() && !questions.firstProblem() && save());
 if (matchMedia("(pointer: fine)").matches) questions.useKeyboard();
 showGuide(roomy.matches && (recall("assay:guide") ?? Boolean(guide.querySelector("section"))));
 resize(0);
