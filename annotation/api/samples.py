@@ -11,6 +11,7 @@ from annotation.access import Can, enter
 from annotation.api.downloads import ChartFormat, chart_response
 from annotation.api.jobs import Accepted
 from annotation.models import Sample
+from annotation.samples import deletion
 from annotation.samples.design import Enlargement, SampleDesign
 from annotation.samples.summary import Stratum, stored_balance, strata_of, units_added_since
 from annotation.tasks.samples import request_balance
@@ -54,8 +55,8 @@ class SampledUnit(Schema):
     probability: float | None
 
 
-def _sample(request: HttpRequest, project_id: int, sample_id: int) -> Sample:
-    return get_object_or_404(enter(request, project_id, Can.RESEARCH).project.samples, pk=sample_id)
+def _sample(request: HttpRequest, project_id: int, sample_id: int, can: Can = Can.RESEARCH) -> Sample:
+    return get_object_or_404(enter(request, project_id, can).project.samples, pk=sample_id)
 
 
 @router.get(SAMPLES, response=list[SampleOut])
@@ -76,6 +77,13 @@ def get_sample(request: HttpRequest, project_id: int, sample_id: int) -> Sample:
     return _sample(request, project_id, sample_id)
 
 
+@router.delete(SAMPLE, response={204: None})
+def delete_sample(request: HttpRequest, project_id: int, sample_id: int) -> None:
+    """Only a sample that no round, import or larger sample uses."""
+    member = enter(request, project_id, Can.RESEARCH)
+    deletion.delete_sample(member=member, sample=get_object_or_404(member.project.samples, pk=sample_id))
+
+
 @router.post(SAMPLE + "enlargements/", response={201: SampleDetail})
 def enlarge_sample(request: HttpRequest, project_id: int, sample_id: int, enlargement: Enlargement) -> Sample:
     """Makes a new sample that holds this one, with new inclusion probabilities."""
@@ -89,7 +97,9 @@ def enlarge_sample(request: HttpRequest, project_id: int, sample_id: int, enlarg
 @router.get(SAMPLE + "units/", response=list[SampledUnit])
 @paginate
 def list_sampled_units(request: HttpRequest, project_id: int, sample_id: int) -> QuerySet[Any]:
-    return _sample(request, project_id, sample_id).units.annotate(key=F("unit__key")).order_by("unit_id")
+    """Refused while you code blind, since a stratum can be a model's prediction."""
+    sample = _sample(request, project_id, sample_id, Can.SEE_ANSWERS)
+    return sample.units.annotate(key=F("unit__key")).order_by("unit_id")
 
 
 @router.get(SAMPLE + "balance/", response={200: Balance, 202: Accepted})

@@ -1,7 +1,7 @@
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 
-from annotation.access import Can
+from annotation.access import Can, blind_rounds
 from annotation.corpus import UnitFilter, find_units
 from annotation.imports.columns import metadata_columns
 from annotation.models import Member
@@ -29,7 +29,9 @@ def unit(request: HttpRequest, member: Member, unit_id: int) -> HttpResponse:
     unit = get_object_or_404(member.project.units, pk=unit_id)
     places = {place.sample_id: place for place in unit.samples.all()}
     samples = [(sample, places.get(sample.pk)) for sample in member.project.samples.order_by("pk")]
-    return show(request, member, "corpus/unit.html", unit=unit, samples=samples)
+    # A probability tells the stratum, which can be a model's prediction.
+    is_blind = blind_rounds(member).exists()
+    return show(request, member, "corpus/unit.html", unit=unit, samples=samples, is_blind=is_blind)
 
 
 urlpatterns = [

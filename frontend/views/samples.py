@@ -4,6 +4,7 @@ from django.shortcuts import get_object_or_404
 from annotation.access import Can
 from annotation.imports.columns import metadata_columns
 from annotation.models import Member
+from annotation.samples.deletion import is_unused
 from annotation.samples.summary import stored_balance, strata_of, units_added_since
 from annotation.tasks.samples import request_balance
 from assay.gold.fitness import MIN_UNITS
@@ -36,6 +37,7 @@ def sample(request: HttpRequest, member: Member, sample_id: int) -> HttpResponse
         sample=sample,
         strata=strata_of(sample),
         added_since=units_added_since(sample),
+        is_unused=is_unused(sample),
         balance=balance,
         job=None if balance else request_balance(sample),
     )

@@ -23,7 +23,8 @@ ROUTES = [
     Route("POST", API + "samples/", RESEARCHERS, {"size": 2}),
     Route("GET", API + "samples/{sample}/", RESEARCHERS),
     Route("POST", API + "samples/{sample}/enlargements/", RESEARCHERS, {"size": 6}),
-    Route("GET", API + "samples/{sample}/units/", RESEARCHERS),
+    Route("GET", API + "samples/{sample}/units/", RESEARCHERS, shows_answers=True),
+    Route("DELETE", API + "samples/{sample}/", RESEARCHERS),
     Route("GET", API + "samples/{sample}/balance/", RESEARCHERS),
     Route("GET", API + "samples/{sample}/balance/chart/?by=outlet", RESEARCHERS),
 ]
