@@ -6,6 +6,7 @@ from uuid import uuid4
 from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
+from annotation.codings.exposure import exposed_units
 from annotation.models import Assignment, RoundCoder
 
 HOLD = timedelta(minutes=30)
@@ -29,9 +30,10 @@ def hold_places(part: RoundCoder) -> bool:
     while wanted and (place := _not_theirs(pool, part).first()):
         part.pool_position = place.position
         pool = pool.filter(position__gt=place.position)
-        _take(part, place)
-        wanted -= 1
-    while wanted and (place := _not_theirs(held_by_others(part).filter(held_until__lt=now), part).first()):
+        if not exposed_units(part, only=place.unit_id):
+            _take(part, place)
+            wanted -= 1
+    while wanted and (place := _may_inherit(part).filter(held_until__lt=now).first()):
         _take(part, place)
         wanted -= 1
     part.save(update_fields=["places_taken", "pool_position"])
@@ -44,7 +46,12 @@ def held_by_others(part: RoundCoder) -> QuerySet[Assignment]:
 
 
 def may_yet_get_places(part: RoundCoder) -> bool:
-    return _not_theirs(held_by_others(part), part).exists()
+    return _may_inherit(part).exists()
+
+
+def _may_inherit(part: RoundCoder) -> QuerySet[Assignment]:
+    held = _not_theirs(held_by_others(part), part)
+    return held.exclude(unit__in=exposed_units(part).intersection(held.values_list("unit", flat=True)))
 
 
 def _not_theirs(places: QuerySet[Assignment], part: RoundCoder) -> QuerySet[Assignment]:

@@ -125,6 +125,12 @@ def _intra_notes(snapshot: Snapshot) -> list[str]:
         notes.append("The codebook changed in between, so a changed answer may follow a changed rule.")
     if changed := [f"“{v.name}”" for v in snapshot.variables if v not in snapshot.retested]:
         notes.append(f"Left out, because they are new or have other categories: {', '.join(changed)}.")
+    retested = round_.assignments.filter(codings__counts=True).values("unit")
+    if discussed := earlier.discussions.exclude(unit__in=retested).values("unit").distinct().count():
+        notes.append(
+            f"The units that the team discussed are left out ({discussed:,}). They tend to be the hard ones, "
+            "so these figures may be too high."
+        )
     released = earlier.feedback_released_at
     if earlier.purpose == Round.Purpose.TRAINING or (
         released and released < (round_.closed_at or timezone.now())

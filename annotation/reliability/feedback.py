@@ -14,6 +14,7 @@ from annotation.models import Assignment, Member, Round, SampleUnit
 from annotation.reliability.stored import current_reliability, visible_round
 from annotation.reliability.units import Case, load_cases
 from annotation.reliability.wording import spell
+from annotation.rounds.clashes import withdraw_turns_spoilt_by_feedback
 from assay.codebook import Answer, Variable
 from assay.drift.results import Agreed
 from assay.errors import InputError
@@ -56,6 +57,7 @@ def release_feedback(*, member: Member, round_: Round) -> None:
     if Round.objects.filter(pk=round_.pk, feedback_released_at=None).update(
         feedback_released_at=timezone.now()
     ):
+        withdraw_turns_spoilt_by_feedback(round_)
         record(member, "feedback_released", f"Released the coders' feedback on “{round_.name}”.")
 
 

@@ -15,11 +15,13 @@ from annotation.locks import lock_project
 from annotation.log import record
 from annotation.models import Assignment, Coding, Member, Project, Round, RoundCoder, Sample
 from annotation.reliability.stored import request_refresh
+from annotation.rounds.clashes import countable_units, refuse_practice_on_busy_units
 from annotation.rounds.options import NewRound
 from annotation.rounds.reference import appoint_reference
 from annotation.rounds.spread import Turn, pool_order, shuffled, spread, with_own_retests
-from annotation.rounds.staffing import active_members, members_who_code
+from annotation.rounds.staffing import active_members, hand_on, members_who_code
 from annotation.rounds.turns import append_turns, insert_turns, lock_open_round, lock_round
+from annotation.samples.deletion import delete_sample, is_unused
 from annotation.samples.design import SampleDesign
 from assay.errors import InputError
 
@@ -39,10 +41,18 @@ def open_round(*, member: Member, options: NewRound) -> Round:
     parts = [RoundCoder.objects.create(round=round_, member=coder) for coder in coders]
     units = [] if options.purpose == Round.Purpose.RETEST else _units_to_code(round_.sample)
     known = _known_units(round_, options.known_sample)
-    _assign(round_, options, parts, units, known)
+    refuse_practice_on_busy_units(round_, units if round_.is_training else known)
+    countable = units if round_.is_training else countable_units(round_, units)
+    round_.exposed_units = len(units) - len(countable) + _assign(round_, options, parts, countable, known)
+    round_.save(update_fields=["exposed_units"])
+    if earlier and not round_.assignments.filter(kind=Kind.RETEST).exists():
+        raise InputError(
+            f"No coder has a unit in “{earlier.name}” to code again. A retest needs units that they coded, "
+            "that they had no feedback on, and that are not in this round anyway."
+        )
     if options.reference or known or round_.is_training:
         reference = members_who_code(project, [options.reference or member.pk])[0]
-        appoint_reference(round_, reference, known or units)
+        appoint_reference(round_, reference, known or countable)
     record(member, "round_opened", f"Opened “{round_.name}” for {', '.join(c.name for c in coders)}.")
     return round_
 
@@ -118,7 +128,10 @@ def _draw(member: Member, options: NewRound, name: str, seed: int) -> Sample:
         seed=seed,
         for_training=options.purpose == Round.Purpose.TRAINING,
     )
-    return draw_sample(member=member, design=design)
+    sample = draw_sample(member=member, design=design)
+    sample.options["drawn_with_round"] = True
+    sample.save(update_fields=["options"])
+    return sample
 
 
 def refuse_missing_texts(sample: Sample) -> None:
@@ -158,7 +171,8 @@ def _known_units(round_: Round, sample_id: int | None) -> list[int]:
 
 def _assign(
     round_: Round, options: NewRound, parts: Sequence[RoundCoder], units: Sequence[int], known: Sequence[int]
-) -> None:
+) -> int:
+    """Returns the number of units that some coder has had sight of other answers to."""
     design, rng = options.design, Random(round_.seed)
     shared = len(units) if design.kind == "all" else min(design.shared_units or 0, len(units))
     size = (shared + len(known)) * len(parts) + (len(units) - shared) * (design.coders_per_unit or 1)
@@ -171,6 +185,7 @@ def _assign(
     if round_.is_first_come:
         append_turns(round_, None, pool_order(units, design.coders_per_unit or 1, rng))
     exposed: set[int] = set()
+    spare: list[Turn] = []
     for part in parts:
         turns, seen = own[part.member_id], exposed_units(part)
         if units and seen.issuperset(units):
@@ -179,6 +194,9 @@ def _assign(
                 "discussion or as a researcher, so none of their codings would count. Choose other units."
             )
         exposed |= seen.intersection(units if round_.is_first_come else (turn.unit for turn in turns))
+        if not round_.is_training:
+            spare += [turn for turn in turns if turn.unit in seen and not turn.for_all]
+            turns = [turn for turn in turns if turn.unit not in seen]
         extra = [Turn(unit, Kind.KNOWN, for_all=True) for unit in known if unit not in seen]
         extra += _earlier_units(part, options.retest_units, set(units), rng)
         if round_.is_first_come:
@@ -189,8 +207,8 @@ def _assign(
         if options.retest_units and not options.retest_of:
             turns = with_own_retests(turns, options.retest_units, rng)
         append_turns(round_, part.member_id, turns)
-    round_.exposed_units = len(exposed)
-    round_.save(update_fields=["exposed_units"])
+    hand_on(round_, spare)
+    return len(exposed)
 
 
 def _earlier_units(part: RoundCoder, count: int | None, in_round: set[int], rng: Random) -> list[Turn]:
@@ -229,4 +247,8 @@ def delete_round(*, member: Member, round_: Round) -> None:
     if later := round_.gated.first() or round_.retests.first():
         raise InputError(f"“{later.name}” depends on “{round_.name}”, so delete that round first.")
     record(member, "round_deleted", f"Deleted “{round_.name}”, which held no codings.")
+    sample = round_.sample
     round_.delete()
+    # Left behind, it would keep its units out of later samples.
+    if sample.options.get("drawn_with_round") and not sample.enlarges_id and is_unused(sample):
+        delete_sample(member=member, sample=sample)

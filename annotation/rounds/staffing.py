@@ -22,7 +22,7 @@ from assay.errors import InputError
 Kind, State = Assignment.Kind, Assignment.State
 
 # Turns that anyone could take. The rest belong to one coder, or every coder has their own.
-_MOVABLE = Q(state=State.WAITING, for_all=False, kind__in=[Kind.REGULAR, Kind.TIE_BREAK])
+MOVABLE = Q(state=State.WAITING, for_all=False, kind__in=[Kind.REGULAR, Kind.TIE_BREAK])
 
 
 def active_members(project: Project) -> QuerySet[Member]:
@@ -78,7 +78,7 @@ def _new_coder(round_: Round, coder: Member) -> RoundCoder:
     turns = [
         Turn(unit, kind, for_all=True)
         for unit, kind in sorted(common)
-        if unit not in done and (kind == Kind.REGULAR or unit not in seen)
+        if unit not in done and (round_.is_training or unit not in seen)
     ]
     if round_.is_first_come and not round_.assignments.filter(coder=coder).exists():
         share = round_.assignments.filter(coder=None).count() // round_.coders.count() + 1
@@ -94,7 +94,7 @@ def _take_fair_share(round_: Round, coder: Member, barred: set[int]) -> list[Tur
     """All open places, then turns from the far end of the longest queues."""
     queues: dict[int | None, list[tuple[int, Turn]]] = {}
     retest = round_.assignments.filter(unit=OuterRef("unit"), coder=OuterRef("coder"), kind=Kind.RETEST)
-    movable = round_.assignments.filter(_MOVABLE).exclude(Exists(retest)).order_by("position")
+    movable = round_.assignments.filter(MOVABLE).exclude(Exists(retest)).order_by("position")
     for pk, holder, unit, kind in movable.values_list("pk", "coder_id", "unit_id", "kind"):
         queues.setdefault(holder, []).append((pk, Turn(unit, kind)))
     taken: dict[int, Turn] = {}
@@ -147,14 +147,18 @@ def finish_part(*, member: Member, part: RoundCoder) -> None:
     if not round_.is_open or not ongoing.update(finished_at=timezone.now()):
         return
     waiting = round_.assignments.filter(coder=part.member, state=State.WAITING)
-    turns = [Turn(*row) for row in waiting.filter(_MOVABLE).order_by("pk").values_list("unit_id", "kind")]
+    turns = [Turn(*row) for row in waiting.filter(MOVABLE).order_by("pk").values_list("unit_id", "kind")]
     left = waiting.update(state=State.RELEASED, held_until=None)
+    hand_on(round_, turns)
+    what = "handed in" if member == part.member else "was taken off"
+    record(member, "coder_finished", f"{part.member.name} {what} “{round_.name}” with {left:,} units left.")
+
+
+def hand_on(round_: Round, turns: Sequence[Turn]) -> None:
     if round_.is_first_come:
         append_turns(round_, None, turns)
     elif turns:
         share_out(round_, turns)
-    what = "handed in" if member == part.member else "was taken off"
-    record(member, "coder_finished", f"{part.member.name} {what} “{round_.name}” with {left:,} units left.")
 
 
 def share_out(round_: Round, turns: Sequence[Turn]) -> None:

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from functools import partial
 
 import pandas as pd
-from django.db.models import Q
 
 from annotation.bulk import fetch_rows
 from annotation.codings.frames import read_codings
 from annotation.models import Assignment, Round
+from annotation.rounds.clashes import practice_turns
 from assay.codebook import NOT_APPLICABLE
 from assay.errors import InputError
 from evaluation.gold.options import CodeMapping
@@ -88,10 +88,6 @@ def _mapped(mapping: Mapping[str, str | None], answer: str | list[str]) -> objec
 
 def _practised_units(round_: Round) -> list[str]:
     """Units whose answer coders may have been shown by the time that this round ended."""
-    shown = Assignment.objects.filter(
-        Q(round__purpose=Round.Purpose.TRAINING) | Q(kind=Assignment.Kind.KNOWN),
-        round__in=round_.project.rounds.filter(
-            **({"created_at__lte": round_.closed_at} if round_.closed_at else {})
-        ),
-    )
+    before = {"created_at__lte": round_.closed_at} if round_.closed_at else {}
+    shown = practice_turns(round_.project.rounds.filter(**before))
     return [key for (key,) in fetch_rows(shown.values_list("unit__key").distinct())]

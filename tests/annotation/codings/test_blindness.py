@@ -4,7 +4,7 @@ import json
 
 from django.utils import timezone
 
-from annotation.models import Assignment, Coding, Round, Unit
+from annotation.models import Assignment, Round, Unit
 from tests.coding import NO, YES, Desk, open_round, round_api, texts, try_round
 
 MARK = "seen-by-its-author-only"
@@ -79,18 +79,14 @@ def test_units_with_released_feedback_cannot_be_retested(study):
     assert "no units" in try_round(study, purpose="retest", retest_of=first.pk).json()["detail"]
 
 
-def test_a_researcher_is_not_independent_on_units_whose_answers_they_could_read(study):
+def test_a_researcher_is_not_given_units_whose_answers_they_could_read(study):
     units = study.add_units(4)
     study.add_round([(units[0], study.coders[0], YES)])
     round_ = open_round(
         study, sample=study.add_sample(units).pk, coders=[study.researcher.pk, study.coders[1].pk]
     )
     Desk(round_, study.coders[1]).code()
-    Desk(round_, study.researcher).code()
-    set_aside = Coding.objects.filter(independent=False)
-    assert list(set_aside.values_list("assignment__unit", "assignment__coder")) == [
-        (units[0].pk, study.researcher.pk)
-    ]
+    assert set(texts(Desk(round_, study.researcher).code())) == {unit.text for unit in units[1:]}
     retest = open_round(study, purpose="retest", retest_of=round_.pk, coders=[study.researcher.pk])
     Desk(retest, study.researcher).code()
     assert retest.assignments.filter(codings__counts=True).count() == 3

@@ -71,7 +71,7 @@ def test_a_unit_with_feedback_never_counts_for_that_coder_again(study):
     later = open_round(study, sample=study.add_sample(units).pk)
     assert later.exposed_units == 2
     for coder, counting in zip(study.coders, (3, 5), strict=False):
-        Desk(later, coder).code()
+        assert len(Desk(later, coder).code()) == counting
         assert later.assignments.filter(coder=coder, codings__counts=True).count() == counting
 
 
