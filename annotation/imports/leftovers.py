@@ -26,7 +26,7 @@ _OWN = (Round, Sample, CodebookVersion, Member, Unit)
 def clear_leftovers(source: Import) -> None:
     for rows in _rows(source):
         if rows.model in (Coding, Assignment, SampleUnit, UnitChange, Unit):
-            _delete_in_chunks(rows)
+            delete_in_chunks(rows)
         else:
             rows.delete()
 
@@ -44,7 +44,7 @@ def _rows(source: Import) -> list[models.QuerySet[models.Model]]:
     ]
 
 
-def _delete_in_chunks(rows: models.QuerySet[models.Model]) -> None:
+def delete_in_chunks(rows: models.QuerySet[models.Model]) -> None:
     """The ORM would load every row, and delete them all in one transaction."""
     chunk, params = rows.values("pk")[:CHUNK_ROWS].query.sql_with_params()
     with connection.cursor() as cursor:

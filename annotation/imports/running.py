@@ -2,10 +2,8 @@
 
 from django.db import connection, transaction
 
-from annotation.bulk import CHUNK_ROWS
 from annotation.imports.kinds import Report, importer_for
-from annotation.imports.leftovers import clear_leftovers
-from annotation.imports.pacing import give_way
+from annotation.imports.leftovers import clear_leftovers, delete_in_chunks
 from annotation.log import record
 from annotation.models import Import, Member, UnitChange
 from assay.validation import validate
@@ -20,10 +18,12 @@ def run_import(*, member: Member, source: Import) -> Report:
         try:
             _write(member, source)
         except Exception:
-            if _holds_job():
+            # The commit may have gone through although its answer was lost.
+            source.refresh_from_db(fields=["complete"])
+            if not source.complete and _holds_job():
                 clear_leftovers(source)
             raise
-        _apply_unit_changes(source.project_id)
+        delete_in_chunks(source.unit_changes.all())
     source.upload.delete()
     return Report.model_validate(source.report)
 
@@ -35,6 +35,7 @@ def _write(member: Member, source: Import) -> None:
     with transaction.atomic():
         if not _holds_job():
             raise JobCancelledError
+        _apply_unit_changes(source)
         source.report, source.complete = report.model_dump(mode="json"), True
         source.save(update_fields=["report", "complete", "metadata_columns"])
         record(member, "imported", f"Imported {importer.noun} from {source.upload.name}.")
@@ -48,24 +49,18 @@ def _holds_job() -> bool:
 
 
 def _settle_earlier_attempts(project_id: int) -> None:
-    """A killed worker leaves either hidden rows, or a complete import whose changes are half applied."""
+    """A killed worker leaves hidden rows, or changes that were applied and not yet deleted."""
     for broken in Import.objects.filter(project_id=project_id, complete=False):
         clear_leftovers(broken)
-    _apply_unit_changes(project_id)
+    delete_in_chunks(UnitChange.objects.filter(source__project_id=project_id))
 
 
-def _apply_unit_changes(project_id: int) -> None:
-    """In chunks, since one UPDATE of a million units would keep coders from saving."""
-    for source in Import.objects.filter(project_id=project_id, complete=True).values_list("pk", flat=True):
-        waiting = UnitChange.objects.filter(source_id=source).order_by("pk")
-        while chunk := list(waiting.values_list("pk", flat=True)[:CHUNK_ROWS]):
-            with transaction.atomic(), connection.cursor() as cursor:
-                cursor.execute(
-                    "UPDATE annotation_unit AS u "
-                    "SET text = COALESCE(c.text, u.text), metadata = COALESCE(c.metadata, u.metadata) "
-                    "FROM annotation_unitchange AS c "
-                    "WHERE c.unit_id = u.id AND c.source_id = %s AND c.id BETWEEN %s AND %s",
-                    [source, chunk[0], chunk[-1]],
-                )
-                waiting.filter(pk__lte=chunk[-1]).delete()
-            give_way()
+def _apply_unit_changes(source: Import) -> None:
+    """All at once, though SQLite's other writers wait: in chunks, a score by group could see half of them."""
+    with connection.cursor() as cursor:
+        cursor.execute(
+            "UPDATE annotation_unit AS u "
+            "SET text = COALESCE(c.text, u.text), metadata = COALESCE(c.metadata, u.metadata) "
+            "FROM annotation_unitchange AS c WHERE c.unit_id = u.id AND c.source_id = %s",
+            [source.pk],
+        )

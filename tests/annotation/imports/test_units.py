@@ -118,15 +118,18 @@ def test_a_killed_import_shows_nothing_and_its_next_attempt_starts_afresh(send, 
     assert Unit.with_incomplete.count() == Unit.objects.count() == 300
 
 
-def test_an_import_killed_after_it_was_complete_still_adds_its_texts(send, monkeypatch):
+@pytest.mark.parametrize(("step", "text"), [("record", None), ("delete_in_chunks", "One two three")])
+def test_units_change_when_their_import_is_complete_and_no_sooner(send, monkeypatch, step, text):
     send.report("codings", "id,coder,value\n1,a,x\n")
     send.upload("imports/units/", TEXTS)
     with monkeypatch.context() as patch, pytest.raises(KilledError):
         patch.setattr(running, "_settle_earlier_attempts", lambda project_id: None)
-        patch.setattr(running, "_apply_unit_changes", kill)
+        patch.setattr(running, step, kill)
         run_jobs()
+    assert (stored()["1"][0], Import.objects.latest("pk").complete) == (text, bool(text))
     assert restart_job().result["texts_added"] == 1
     assert stored()["1"][0] == "One two three"
+    assert not UnitChange.objects.exists()
 
 
 def test_a_cancelled_import_leaves_nothing(send, monkeypatch):
