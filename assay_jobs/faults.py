@@ -1,10 +1,14 @@
-"""Telling apart the failures that an operator can fix."""
+"""Telling apart the failures that an operator can fix, or that pass."""
 
 import errno
 import sqlite3
 
+from django.db import InterfaceError, OperationalError
+
 DISK_FULL = "The server's disk is full. Free some space, then try again."
+DATABASE_AWAY = "The database is restarting or busy. Try again in a moment."
 POSTGRES_DISK_FULL = "53100"
+POSTGRES_LIMIT_EXCEEDED = "54"
 
 
 def disk_is_full(error: BaseException) -> bool:
@@ -13,4 +17,14 @@ def disk_is_full(error: BaseException) -> bool:
         getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT)
         or getattr(driver_error, "sqlite_errorcode", None) == sqlite3.SQLITE_FULL
         or getattr(driver_error, "sqlstate", None) == POSTGRES_DISK_FULL
+    )
+
+
+def database_is_away(error: BaseException) -> bool:
+    """Whether the same work may succeed later. Both drivers also call some faulty queries operational."""
+    return (
+        isinstance(error, OperationalError | InterfaceError)
+        and not disk_is_full(error)
+        and getattr(error.__cause__, "sqlite_errorcode", None) != sqlite3.SQLITE_ERROR
+        and not (getattr(error.__cause__, "sqlstate", None) or "").startswith(POSTGRES_LIMIT_EXCEEDED)
     )

@@ -7,14 +7,14 @@ from dataclasses import dataclass
 from typing import Any
 
 from django.conf import settings
-from django.db import IntegrityError, InterfaceError, OperationalError, transaction
+from django.db import IntegrityError, transaction
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.utils import timezone
 from pydantic import validate_call
 from pydantic_core import to_jsonable_python
 
 from assay.errors import InputError
-from assay_jobs.faults import DISK_FULL, disk_is_full
+from assay_jobs.faults import DISK_FULL, database_is_away, disk_is_full
 from assay_jobs.models import UNFINISHED, Job, Status
 from assay_jobs.registry import all_tasks
 
@@ -107,7 +107,7 @@ def run(attempt: Attempt, *, raise_unexpected: bool = False) -> None:
         logger.exception("Job %s (%s) failed", job.pk, job.kind)
         if disk_is_full(error):
             attempt.finish(Status.FAILED, error=DISK_FULL)
-        elif not isinstance(error, OperationalError | InterfaceError):
+        elif not database_is_away(error):
             attempt.finish(Status.FAILED, error=UNEXPECTED)
         # Otherwise the database was away or busy: the lease runs out, and the job is tried again.
     finally:

@@ -5,7 +5,6 @@ from pkgutil import iter_modules
 from typing import Any
 
 from django.core.exceptions import PermissionDenied, RequestDataTooBig
-from django.db import DatabaseError
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from ninja import NinjaAPI
 from ninja.errors import AuthenticationError, ValidationError
@@ -14,13 +13,17 @@ from ninja.operation import Operation
 
 import annotation.api
 import evaluation.api
+from annotation.accounts.throttling import ThrottledError
 from annotation.api.auth import Session, Token
 from assay.errors import InputError
 from assay.validation import describe
-from assay_jobs.faults import DISK_FULL, disk_is_full
 
+_REFUSALS = {
+    "4XX": "400 for bad input, 401 without a token, 403 for the wrong role, 404 for outsiders, "
+    "429 for too many requests",
+    "5XX": "503 while the database is away, 507 for a full disk",
+}
 _REFUSAL = {
-    "description": "400 for bad input, 401 without a token, 403 for the wrong role, 404 for outsiders",
     "content": {
         "application/json": {
             "schema": {"type": "object", "properties": {"detail": {"type": "string"}}, "required": ["detail"]}
@@ -37,7 +40,8 @@ class AssayAPI(NinjaAPI):
         schema = super().get_openapi_schema(**options)
         for operations in schema["paths"].values():
             for operation in operations.values():
-                operation["responses"]["4XX"] = _REFUSAL
+                for status, description in _REFUSALS.items():
+                    operation["responses"][status] = _REFUSAL | {"description": description}
         return schema
 
 
@@ -82,6 +86,13 @@ def _unknown_caller(request: HttpRequest, error: AuthenticationError) -> HttpRes
     return response
 
 
+@api.exception_handler(ThrottledError)
+def _too_many(request: HttpRequest, error: ThrottledError) -> HttpResponse:
+    response = _refusal(429, error)
+    response["Retry-After"] = error.seconds
+    return response
+
+
 @api.exception_handler(PermissionDenied)
 def _wrong_role(request: HttpRequest, error: PermissionDenied) -> HttpResponse:
     return _refusal(403, error)
@@ -95,11 +106,3 @@ def _not_found(request: HttpRequest, error: Http404) -> HttpResponse:
 @api.exception_handler(RequestDataTooBig)
 def _too_large(request: HttpRequest, error: RequestDataTooBig) -> HttpResponse:
     return _refusal(413, "This request is too large. Send the data as a file.")
-
-
-@api.exception_handler(OSError)
-@api.exception_handler(DatabaseError)
-def _full_disk(request: HttpRequest, error: Exception) -> HttpResponse:
-    if not disk_is_full(error):
-        raise error
-    return _refusal(507, DISK_FULL)

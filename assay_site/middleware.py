@@ -1,9 +1,16 @@
-"""Response headers that Django 5.2 does not set itself."""
+"""What every response gets: a content policy, and a plain answer when the disk or the database fails."""
 
+import logging
 from collections.abc import Callable
 
-from django.http import HttpRequest
+from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.http.response import HttpResponseBase
+from django.template.loader import render_to_string
+from django.utils.deprecation import MiddlewareMixin
+
+from assay_jobs.faults import DATABASE_AWAY, DISK_FULL, database_is_away, disk_is_full
+
+logger = logging.getLogger(__name__)
 
 Handler = Callable[[HttpRequest], HttpResponseBase]
 
@@ -22,3 +29,20 @@ def content_security_policy(get_response: Handler) -> Handler:
         return response
 
     return middleware
+
+
+class Outages(MiddlewareMixin):
+    def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
+        if disk_is_full(error):
+            status, detail, headers = 507, DISK_FULL, {}
+        elif database_is_away(error):
+            status, detail, headers = 503, DATABASE_AWAY, {"Retry-After": "2"}
+        else:
+            return None
+        logger.warning("%s", error)
+        if request.path.startswith("/api/"):
+            return JsonResponse({"detail": detail}, status=status, headers=headers)
+        # Without the request, since naming its user would need the database.
+        return HttpResponse(
+            render_to_string("400.html", {"exception": detail}), status=status, headers=headers
+        )

@@ -4,7 +4,7 @@ from django.contrib.auth.models import User
 from django.http import HttpRequest
 from ninja.security import HttpBearer, SessionAuth
 
-from annotation.accounts.tokens import user_with_token
+from annotation.accounts.throttling import admit_token
 
 
 class Token(HttpBearer):
@@ -13,7 +13,7 @@ class Token(HttpBearer):
         return self.authenticate(request, secret.strip()) if scheme.lower() in ("bearer", "token") else None
 
     def authenticate(self, request: HttpRequest, token: str) -> User | None:
-        if user := user_with_token(token):
+        if user := admit_token(token, request.META["REMOTE_ADDR"]):
             request.user = user
         return user
 

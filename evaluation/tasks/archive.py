@@ -5,7 +5,7 @@ from tempfile import TemporaryFile
 from django.contrib.auth.models import User
 from django.core.files import File
 from django.core.files.storage import default_storage
-from django.db import InterfaceError, OperationalError, transaction
+from django.db import transaction
 from django.urls import reverse
 
 from annotation.imports.uploads import Upload, project_folder
@@ -13,7 +13,7 @@ from annotation.log import record
 from annotation.models import Member, Project
 from annotation.tasks.deletion import erase_project
 from assay.figures import Figures
-from assay_jobs.faults import disk_is_full
+from assay_jobs.faults import database_is_away
 from assay_jobs.models import Job
 from assay_jobs.queue import enqueue
 from assay_jobs.registry import task
@@ -84,8 +84,7 @@ def restore_project_archive(*, project_id: int, user_id: int, upload: Upload, na
             with default_storage.open(upload.path) as file, open_archive(file) as archive:
                 restore(archive, project_id=project_id, user=User.objects.get(pk=user_id), name=name)
         except Exception as error:
-            is_tried_again = isinstance(error, JobCancelledError | OperationalError | InterfaceError)
-            if disk_is_full(error) or not is_tried_again:
+            if not (isinstance(error, JobCancelledError) or database_is_away(error)):
                 upload.delete()
                 erase_project.function(project_id=project_id)
             raise

@@ -91,6 +91,7 @@ def test_a_reset_link_never_opens_another_project(study, api):
 def test_guessing_passwords_is_locked_out(study):
     answers = [Client().post("/sign-in/", {"username": "owner", "password": str(n)}) for n in range(10)]
     assert [answer.status_code for answer in answers] == [200] * 9 + [429]
+    assert answers[-1]["Retry-After"] == "600"
 
 
 def test_a_token_is_stored_hashed_and_can_be_revoked(study, signed_in):
