@@ -18,6 +18,7 @@ import yaml
 ROOT = Path(__file__).parent.parent
 SERVICES = yaml.safe_load((ROOT / "docker-compose.yml").read_text())["services"]
 ASSAY = [sys.executable, "-m", "assay_site"]
+PASSWORD = "only-for-this-test"
 
 
 def wait_until(condition, what, seconds=90):
@@ -32,6 +33,16 @@ def wait_until(condition, what, seconds=90):
 def database_url(name):
     """The address of another database on the server that DATABASE_URL names."""
     return urlsplit(os.environ["DATABASE_URL"])._replace(path=f"/{name}").geturl()
+
+
+def sign_up(client, link, name):
+    """Fill in the form behind a one-time link, which leaves `client` signed in as a browser is."""
+    client.get(link).raise_for_status()
+    fields = {"username": name, "password1": PASSWORD, "password2": PASSWORD}
+    answer = client.post(link, data=fields | {"csrfmiddlewaretoken": client.cookies["csrftoken"]})
+    assert answer.status_code == 302, answer.text
+    client.headers["X-CSRFToken"] = client.cookies["csrftoken"]
+    return client
 
 
 class Installation:
@@ -61,9 +72,9 @@ class Installation:
 
     def start(self):
         self.log.write_text("")
-        self._start_service("web", "--host", "127.0.0.1", "--port", str(self.port))
+        self.start_web(self.port)
         if self.environment.get("REDIS_URL"):
-            self._start_service("worker", "--jobs", "1")
+            self.start_worker()
         self.port = int(wait_until(self._printed_port, "the server to start"))
 
     def stop(self, *, kill=False):
@@ -91,11 +102,18 @@ class Installation:
         """An anonymous request."""
         return httpx.get(self.url + path, timeout=90, trust_env=False, **options)
 
+    def start_web(self, port):
+        return self._start_service("web", "--host", "127.0.0.1", "--port", str(port))
+
+    def start_worker(self):
+        return self._start_service("worker", "--jobs", "1")
+
     def _start_service(self, name, *overrides):
         """Run the command that docker-compose.yml gives the service."""
         command = [*ASSAY, *SERVICES[name]["command"][1:], *overrides]
         with self.log.open("a") as log:
             self.processes.append(subprocess.Popen(command, env=self.environment, stdout=log, stderr=log))
+        return self.processes[-1]
 
     def _printed_port(self):
         assert all(process.poll() is None for process in self.processes), self.output
