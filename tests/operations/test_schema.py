@@ -1,0 +1,81 @@
+"""Schemathesis against the OpenAPI schema, on a server that holds the demo study."""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.servers import installation, wait_until
+
+CHECKS = "not_a_server_error,status_code_conformance,content_type_conformance,response_schema_conformance"
+EXAMPLES = os.environ.get("ASSAY_FUZZ_EXAMPLES", "10")
+SEED = os.environ.get("ASSAY_FUZZ_SEED", "1")
+BUILD = (
+    "from assay_site.installation import open_installation; open_installation(None); "
+    "from assay_site.demo.build import build_study; build_study()"
+)
+LISTS = {
+    "gold_set": "gold-sets",
+    "import": "imports",
+    "job": "jobs",
+    "member": "members",
+    "round": "rounds",
+    "run": "runs",
+    "sample": "samples",
+    "simulation": "simulations",
+}
+# What would keep later requests from the study comes last.
+CLOSING = "/(archived|close|hand-in)/$"
+PASSES = (
+    ["--include-method", "GET"],
+    ["--exclude-method", "GET", "--exclude-method", "DELETE", "--exclude-path-regex", CLOSING],
+    ["--include-method", "DELETE", "--exclude-path-regex", CLOSING],
+    ["--include-path-regex", CLOSING],
+)
+
+
+@pytest.fixture
+def site(tmp_path):
+    with installation(tmp_path) as site:
+        subprocess.run([sys.executable, "-c", BUILD], env=site.environment, check=True)
+        site.start()
+        site.token = site.command("token", "researcher").stdout.strip()
+        yield site
+
+
+def real_values(site):
+    def ids(path):
+        return [item["id"] for item in site.api.get(f"projects/1/{path}/").json()["items"]]
+
+    values = {"project_id": [1], "number": [1, 2], "score_id": [1, 2, 3], "token_id": [2, 3]}
+    for name, path in LISTS.items():
+        values[name] = values[f"{name}_id"] = ids(path)
+    values["member_id"] = values["member_id"][1:]  # all but the caller
+    report = site.api.post("projects/1/reports/", json={}).json()
+    archive = site.api.post("projects/1/archives/").json()
+    wait_until(lambda: site.api.get(site.url + archive["job"]["url"]).json()["finished_at"], "the jobs", 300)
+    return values | {
+        "report_id": [report["id"]],
+        "archive_id": [archive["id"]],
+        "invitation_id": [1, 2, 3],
+        "variable": ["tone", "topic", "service", "amount", "voices"],
+        "column": ["outlet"],
+        "by": ["outlet"],
+        "unit": [unit["unit"] for unit in site.api.get("projects/1/gold-sets/1/units/").json()["items"][:9]],
+    }
+
+
+def test_no_server_error_and_no_departure_from_the_schema(site, tmp_path):
+    hooks = Path(__file__).with_name("real_ids.py")
+    environment = {"SCHEMATHESIS_HOOKS": str(hooks), "ASSAY_REAL_VALUES": json.dumps(real_values(site))}
+    command = [sys.executable, "-m", "schemathesis.cli", "run", f"{site.url}/api/v1/schema/"]
+    command += ["--header", f"Authorization: Bearer {site.token}", "--checks", CHECKS, "--mode", "all"]
+    command += ["--phases", "coverage,fuzzing", "--max-examples", EXAMPLES, "--seed", SEED, "--no-shrink"]
+    command += ["--generation-database", "none", "--suppress-health-check", "all", "--warnings", "off"]
+    command += ["--continue-on-failure", "--request-timeout", "120"]
+    results = [subprocess.run(command + only, env=os.environ | environment, cwd=tmp_path) for only in PASSES]
+    assert [result.returncode for result in results] == [0] * len(PASSES)
+    assert "Traceback" not in site.output, "A job ended in an unexpected error."
