@@ -111,7 +111,9 @@ def category_draws(
     figures = {name: rates[:, :count] for name, rates in (observed + prior.per_class()).rates().items()}
     figures |= {"accuracy": ratio(right, right + wrong)} | averages(overall, occurring, count)
     if vocabulary.variable.type != "multilabel":
-        figures |= {"balanced_accuracy": figures["macro_recall"], "mcc": _matthews(overall)}
+        # "Not applicable" is a class here, or answers that the filter should have stopped would cost nothing.
+        balanced = averages(overall, np.flatnonzero(observed.gold[0] > 0), count)["macro_recall"]
+        figures |= {"balanced_accuracy": balanced, "mcc": _matthews(overall)}
     return figures
 
 

@@ -44,9 +44,8 @@ def compare_runs(
     leads = {}
     for label, pairs in scored.items():
         resampler = Resampler(runs[label].design, [pairs.scored, *pairs.answers], draws, seed)
-        leads[label] = headline(pairs.variable, measure(pairs, pairs.scored, resampler))
-    values = {label: lead.estimate.value for label, lead in leads.items()}
-    order = sorted(scored, key=lambda label: (values[label] is None, -(values[label] or 0)))
+        leads[label] = headline(pairs, pairs.scored, measure(pairs, pairs.scored, resampler))
+    order = sorted(scored, key=lambda label: leads[label].rank)
     tests = _adjusted(
         {
             (first, second): _test(scored[first], scored[second], runs[first].design, draws, seed)
@@ -54,13 +53,16 @@ def compare_runs(
         }
     )
     ties = {frozenset((test.first, test.second)) for test in tests if not test.distinguishable}
+    # Ranks rest on each run's own units, and a test on those that two share, so the two can disagree.
+    upsets = [test for test in tests if test.distinguishable and (test.difference.value or 0) < 0]
     return Comparison(
         ranking=[
             RankedRun(
                 run=label,
-                units=scored[label].scored.sum(),
+                units=leads[label].units,
                 headline=leads[label],
                 tied_with=[other for other in order if frozenset((label, other)) in ties],
+                beaten_by=[test.second for test in upsets if test.first == label],
             )
             for label in order
         ],

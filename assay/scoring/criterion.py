@@ -5,7 +5,7 @@ import pandas as pd
 
 from assay.codebook import InvalidValueError, ValueMatcher, Variable
 from assay.errors import InputError
-from assay.scoring.design import Design, Floats, mean_defined
+from assay.scoring.design import Design, Floats, mean_defined, number_patterns
 from assay.scoring.findings import Criterion
 from assay.scoring.groups import number_groups
 from assay.scoring.match import MatchedRun, places_in
@@ -20,10 +20,12 @@ def criterion_validity(
     *,
     by: pd.Series | None = None,
     category: str | None = None,
+    design: pd.DataFrame | None = None,
 ) -> Criterion:
     """Correlates all of a run's units, gold or not, with a numeric `measure`. The series are indexed by unit.
 
     With `by`, it correlates the groups' means. A nominal variable needs the `category` to look for.
+    `design` is that of the run's units, in the form that `match_run` takes.
     """
     variable = run.scorable(name).variable
     category = variable.positive if category is None else _code(variable, category)
@@ -33,17 +35,21 @@ def criterion_validity(
     outside = read_numbers(measure, "The measure").take(places_in(measure.index, run.run_units)).numbers
     answered, measured = ~np.isnan(model), ~np.isnan(outside)
     used, without_group = answered & measured, 0
-    if by is None:
-        x, y = outside[used], model[used]
-    else:
+    if by is not None:
         groups = number_groups(by, run.run_units, limit=None)[0]
         without_group = int(np.sum(used & (groups < 0)))
         used &= groups >= 0
-        x, y = pd.DataFrame({"x": outside[used], "y": model[used]}).groupby(groups[used]).mean().to_numpy().T
     if not used.any():
         raise InputError("No unit has both a prediction and a number for the measure.")
-    design, everything = Design.simple(len(x)), np.ones(len(x), bool)
-    estimates = scale_estimates(scale_figures(x, y, everything, design), everything, design)
+    x, y, drawn = outside[used], model[used], Design.from_frame(design, run.run_units[used])
+    if by is not None:
+        group = number_patterns([groups[used]])
+        x, y = (
+            np.bincount(group, drawn.weights * each) / np.bincount(group, drawn.weights) for each in (x, y)
+        )
+        drawn = Design.simple(len(x))
+    everything = np.ones(len(x), bool)
+    estimates = scale_estimates(scale_figures(x, y, everything, drawn), everything, drawn)
     return Criterion(
         category=category,
         units=used.sum(),
@@ -68,7 +74,4 @@ def _model_values(run: MatchedRun, name: str, category: str | None) -> Floats:
     columns = [pairs.rows.take(rows) for rows in run.rows]
     if category is None:
         return mean_defined(positions(pairs.variable, column) for column in columns)
-    return mean_defined(
-        np.where(column.answered, pairs.vocabulary.having(column.answers, [category]), np.nan)
-        for column in columns
-    )
+    return mean_defined(pairs.vocabulary.indicator(column, category) for column in columns)

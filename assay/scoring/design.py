@@ -112,6 +112,11 @@ class Design:
     def count_drawn(self, among: Mask) -> int:
         return int(np.count_nonzero(among if self.clusters is None else np.bincount(self.clusters[among])))
 
+    def effective_size(self, among: Mask) -> float:
+        """Kish's, and no more than the things drawn."""
+        weights = self.weights[among]
+        return min(float(weights.sum() ** 2 / (weights @ weights)), self.count_drawn(among))
+
     def variance(self, influence: Floats, *, unbiased: bool = True) -> float:
         """Of the total of weight x influence, from its spread between the things drawn in each stratum."""
         totals = np.bincount(self.drawn, self.weights * influence)
@@ -138,10 +143,7 @@ class Design:
             return Estimate.undefined("There are no gold units.")
         share, influence = self.mean(hits.astype(float), among)
         variance = self.variance(influence, unbiased=False)
-        weights = self.weights[among]
-        size = min(weights.sum() ** 2 / (weights @ weights), self.count_drawn(among))
-        if variance > 1e-20:
-            size = share * (1 - share) / variance
+        size = share * (1 - share) / variance if variance > 1e-20 else self.effective_size(among)
         return bounded(share, *wilson(share, size))
 
 

@@ -29,6 +29,7 @@ class RankedRun(Figures):
     units: int
     headline: Headline
     tied_with: list[str] = Field(description="The runs that it cannot be told apart from.")
+    beaten_by: list[str] = Field(description="Runs that rank lower, yet are better on the units in common.")
 
 
 class Comparison(Figures):
@@ -54,6 +55,7 @@ class GroupScores(Figures):
     without_group: int
     test: UnequalError = Field(description="Whether error differs between groups within gold categories.")
     overall_test: UnequalError = Field(description="Whether accuracy, or absolute error, differs.")
+    bias_test: UnequalError | None = Field(description="On a scale, whether some groups are rated too high.")
     unequal: bool
     conclusion: str
     seed: int
@@ -75,7 +77,7 @@ class Criterion(Figures):
 
 
 class Share(Figures):
-    raw: float | None = Field(description="The share of the run's units that the model put in the category.")
+    raw: float | None = Field(description="The category's share of the units that the model answered.")
     gold: Estimate = Field(description="From the gold units alone.")
     corrected: Estimate = Field(description="The share that the coders would find, by PPI++.")
     corrected_normal: Estimate = Field(description="With the normal interval that PPI packages print.")

@@ -15,10 +15,12 @@ from assay.scoring.design import (
     first_of_each,
     mean_defined,
     number_patterns,
+    ratio,
 )
 from assay.scoring.findings import GroupScore, GroupScores, UnequalError
 from assay.scoring.match import MatchedRun, MatchedVariable, places_in
 from assay.scoring.metrics import headline, measure
+from assay.scoring.scales import positions
 from assay.scoring.significance import SIGNIFICANCE
 
 MAX_GROUPS = 200
@@ -50,16 +52,23 @@ def score_groups(
     resampler = Resampler(design, [pairs.scored, numbers, *pairs.answers], draws, seed)
     scores = {}
     for number in np.unique(numbers[pairs.scored & (numbers >= 0)]):
-        metrics = measure(pairs, pairs.scored & (numbers == number), resampler)
-        scores[names[number]] = GroupScore(**dict(metrics), headline=headline(pairs.variable, metrics))
+        among = pairs.scored & (numbers == number)
+        metrics = measure(pairs, among, resampler)
+        scores[names[number]] = GroupScore(**dict(metrics), headline=headline(pairs, among, metrics))
     errors = _errors(pairs)
     tested = pairs.scored & (numbers >= 0) & ~np.isnan(errors)
     overall = _test(errors, numbers, np.zeros_like(numbers), tested, design)
     by_category = not pairs.variable.is_numeric and pairs.variable.type != "multilabel"
     test = _test(errors, numbers, pairs.gold.answers, tested, design) if by_category else overall
-    unequal = test.p is not None and test.p < SIGNIFICANCE
-    if unequal:
-        conclusion = "The model errs more in some groups than in others, so do not compare their raw shares."
+    bias = None if pairs.variable.level == "nominal" else _bias_test(pairs, numbers, design)
+    level = SIGNIFICANCE / (2 if bias else 1)
+    errs_more, leans = (bool(each and each.p is not None and each.p < level) for each in (test, bias))
+    if errs_more:
+        conclusion = "The model errs more in some groups than in others, so do not compare its raw answers."
+    elif leans:
+        conclusion = (
+            "At equal gold values, the model rates some groups higher, so do not compare its raw answers."
+        )
     else:
         conclusion = test.reason or "No difference in error was found. Small groups can still hide one."
     return GroupScores(
@@ -67,7 +76,8 @@ def score_groups(
         without_group=np.count_nonzero(pairs.scored & (numbers < 0)),
         test=test,
         overall_test=overall,
-        unequal=unequal,
+        bias_test=bias,
+        unequal=errs_more or leans,
         conclusion=conclusion,
         seed=seed,
     )
@@ -78,6 +88,18 @@ def _errors(pairs: MatchedVariable) -> Floats:
     if not pairs.variable.is_numeric:
         return mean_defined(np.where(column.same_as(pairs.gold), 0.0, 1.0) for column in pairs.predicted)
     return mean_defined(np.abs(column.numbers - pairs.gold.numbers) for column in pairs.predicted)
+
+
+def _bias_test(pairs: MatchedVariable, groups: Integers, design: Design) -> UnequalError:
+    """Errors of one size can point in opposite directions. What gold explains is taken out first."""
+    gold = positions(pairs.variable, pairs.gold)
+    errors = mean_defined(positions(pairs.variable, column) - gold for column in pairs.predicted)
+    tested = pairs.scored & (groups >= 0) & ~np.isnan(errors)
+    if pairs.variable.is_numeric and tested.any():
+        centred = (gold - design.mean(gold, tested)[0])[tested]
+        weighted = design.weights[tested] * centred
+        errors[tested] -= centred * np.nan_to_num(ratio(weighted @ errors[tested], weighted @ centred))
+    return _test(errors, groups, pairs.gold.answers, tested, design)
 
 
 def _test(

@@ -276,7 +276,7 @@ def _apply_filter(
         closed = gate.answered & ~vocabulary.having(gate.answers, rule.codes)
         if overruled := np.count_nonzero(closed & (answers >= 0)):
             reader.notes.append(
-                f"{overruled:,} answers count as not applicable, "
+                f"In the whole run, {overruled:,} answers count as not applicable, "
                 f"because the model's own answer to “{rule.variable}” filters them out."
             )
         answers[closed] = INAPPLICABLE

@@ -32,11 +32,24 @@ def leading(variable: Variable) -> tuple[Metric, str | None]:
     return ("f1", variable.positive) if variable.type == "binary" else ("macro_f1", None)
 
 
-def headline(variable: Variable, metrics: Metrics) -> Headline:
+def headline(pairs: Pairs, among: Mask, metrics: Metrics) -> Headline:
+    """From the `metrics` that were measured `among` these units."""
+    variable = pairs.variable
     metric, category = leading(variable)
     title = METRIC_TITLES[metric] + (f" of “{variable.titles[category]}”" if category else "")
     estimate = metrics.figure(metric, category) or Estimate.undefined("No unit was answered.")
-    return Headline(metric=metric, category=category, title=title, estimate=estimate)
+    units, skipped = metrics.units, 0.0
+    if variable.is_numeric:
+        asked = among & (pairs.gold.answers >= 0)
+        paired = np.mean([np.sum(asked & (column.answers >= 0)) for column in pairs.predicted])
+        units, skipped = round(paired), 1 - paired / asked.sum() if asked.any() else 0.0
+    elif variable.type != "binary":
+        # No answer is a miss for the gold category, and these units have none.
+        bare = among & ~pairs.vocabulary.having(pairs.gold.answers, variable.codes)
+        skipped = np.mean([np.sum(bare & ~column.answered) for column in pairs.predicted]) / among.sum()
+    return Headline(
+        metric=metric, category=category, title=title, estimate=estimate, units=units, skipped=skipped
+    )
 
 
 def leading_draws(variable: Variable, figures: Draws) -> Floats:

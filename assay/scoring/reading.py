@@ -41,6 +41,10 @@ class Vocabulary:
         wanted = set(codes)
         return np.isin(answers, [place for held, place in self.places.items() if not wanted.isdisjoint(held)])
 
+    def indicator(self, column: "Column", code: str) -> Floats:
+        """1 where an answer holds the code, 0 where it does not, and NaN where there is no answer."""
+        return np.where(column.answered, self.having(column.answers, [code]), np.nan)
+
     def spelt(self) -> list[str]:
         return [LABEL_SEPARATOR.join(codes) or NO_LABELS for codes in self.places]
 

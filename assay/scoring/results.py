@@ -11,6 +11,8 @@ from assay.scoring.options import Metric
 
 # The confusion matrix's column for missing and invalid predictions.
 NO_ANSWER = "[no answer]"
+# The units that a figure leaves out may be the hard ones. Past this share, it cannot be taken at its word.
+MAX_SKIPPED = 0.05
 
 METRIC_TITLES = {
     "f1": "F1",
@@ -90,6 +92,18 @@ class Headline(Figures):
     category: str | None = None
     title: str
     estimate: Estimate
+    units: int = Field(description="Those that it rests on. A correlation needs a number from both sides.")
+    skipped: float = Field(description="The share of units on which giving no answer cost the model nothing.")
+
+    @property
+    def is_selective(self) -> bool:
+        """Whether the model may owe the figure to its choice of units."""
+        return self.skipped > MAX_SKIPPED
+
+    @property
+    def rank(self) -> tuple[bool, bool, float]:
+        """Sorts the best first."""
+        return self.estimate.value is None, self.is_selective, -(self.estimate.value or 0)
 
 
 class Confusion(Figures):

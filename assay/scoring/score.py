@@ -50,7 +50,13 @@ def _score_variable(run: MatchedRun, pairs: MatchedVariable, draws: int, seed: i
     variable, scored, design = pairs.variable, pairs.scored, run.design
     resampler = Resampler(design, [scored, *pairs.answers], draws, seed)
     metrics = measure(pairs, scored, resampler)
-    extras: dict[str, Any] = {"headline": headline(variable, metrics)}
+    lead = headline(pairs, scored, metrics)
+    extras: dict[str, Any] = {"headline": lead}
+    if lead.is_selective:
+        counts["notes"].append(
+            f"{lead.title} may flatter the model: on {lead.skipped:.0%} of the units it gave no "
+            + ("number." if variable.is_numeric else "answer where any category would have been an error.")
+        )
     if not variable.is_numeric:
         extras["confusion"] = confusion(pairs, scored, design)
         extras["baseline"] = _baseline(pairs, resampler)

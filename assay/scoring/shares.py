@@ -3,6 +3,7 @@
 Angelopoulos, Duchi and Zrnic (2023), "PPI++: Efficient Prediction-Powered Inference".
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -31,6 +32,8 @@ from assay.scoring.match import MatchedRun
 
 # A run that skips more of the corpus may have skipped it selectively, and then cannot stand for it.
 MIN_COVERAGE = 0.99
+# In standard errors: how far the gold units' rate of answers may lie from the corpus's.
+MAX_MISMATCH = 3
 
 
 @dataclass(frozen=True)
@@ -58,7 +61,8 @@ def corpus_shares(
     units = run.population
     numbers, names = (np.full(len(units), -1), []) if groups is None else number_groups(groups, units)
     rows = run.rows_of(units)
-    answers = [pairs.rows.take(each).answers for each in rows]
+    columns = [pairs.rows.take(each) for each in rows]
+    answers = [column.answers for column in columns]
     in_gold = slice(len(run.units))
 
     def totals(values: Floats | Mask) -> Floats:
@@ -69,15 +73,23 @@ def corpus_shares(
     sizes, covered = totals(np.ones(len(units))), totals((rows >= 0).mean(axis=0))
     masks = [pairs.scored, *(pairs.scored & (numbers[in_gold] == number) for number in range(len(names)))]
     is_complete = covered >= MIN_COVERAGE * sizes
+    answered = np.mean([column.answered for column in columns], axis=0)
+    counted, is_alike = totals(answered), np.ones(len(masks), bool)
+    drawn = [np.ones(len(run.units), bool), *(numbers[in_gold] == number for number in range(len(names)))]
+    # A blank can pass for "not applicable", so the answers that name a category are checked too.
+    for given in (answered, np.mean([each >= 0 for each in answers], axis=0)):
+        rates = zip(drawn, ratio(totals(given), sizes), strict=True)
+        is_alike &= [_is_typical(given[in_gold], among, run.design, rate) for among, rate in rates]
     found: list[dict[str, Share]] = [{} for _ in masks]
     for code in pairs.variable.codes:
         truth = pairs.vocabulary.having(pairs.gold.answers, [code])
         model = np.mean([pairs.vocabulary.having(each, [code]) for each in answers], axis=0)
         sums, squares = totals(model), totals(model**2)
         for part, among in enumerate(masks):
-            corpus = Predicted(int(sizes[part]), sums[part], squares[part]) if is_complete[part] else None
+            is_usable = is_complete[part] and is_alike[part]
+            corpus = Predicted(int(sizes[part]), sums[part], squares[part]) if is_usable else None
             share = corrected_share(truth, model[in_gold], among, resampler, corpus)
-            update: dict[str, object] = {"raw": float(sums[part] / covered[part]) if covered[part] else None}
+            update: dict[str, object] = {"raw": float(sums[part] / counted[part]) if counted[part] else None}
             if not probability_sample:
                 reason = Estimate.undefined("The gold set is not a probability sample of the corpus.")
                 update |= dict.fromkeys(("gold", "corrected", "corrected_normal"), reason)
@@ -86,12 +98,9 @@ def corpus_shares(
         Shares(units=int(size), gold_units=among.sum(), categories=categories)
         for size, among, categories in zip(sizes, masks, found, strict=True)
     )
-    notes = []
-    if not is_complete.all():
-        notes.append(
-            f"The run has predictions for {covered[0] / sizes[0]:.1%} of the corpus. Where it covers less "
-            f"than {MIN_COVERAGE:.0%}, the corrected share comes from the gold units alone."
-        )
+    notes = list(_unused_model(covered[0] / sizes[0], is_complete, is_alike))
+    if unanswered := round(covered[0] - counted[0]):
+        notes.append(f"Raw shares leave out {unanswered:,} units whose prediction is blank or invalid.")
     if left_out := np.count_nonzero(~pairs.scored):
         notes.append(f"{left_out:,} undecided, uncodable or seen gold units are taken to be like the others.")
     return CorpusShares(
@@ -101,6 +110,30 @@ def corpus_shares(
         notes=notes,
         seed=seed,
     )
+
+
+def _unused_model(coverage: float, is_complete: Mask, is_alike: Mask) -> Iterator[str]:
+    """Why the model plays no part in the corrected share of the corpus, or of some groups."""
+    if not is_complete.all():
+        yield (
+            f"The run has predictions for {coverage:.1%} of the corpus. Where it covers less "
+            f"than {MIN_COVERAGE:.0%}, the corrected share comes from the gold units alone."
+        )
+    if (is_complete & ~is_alike).any():
+        where = "a group" if is_alike[0] else "the corpus"
+        yield (
+            f"The run answers the gold units at another rate than the rest of {where}, so they cannot "
+            "show how it errs there. The corrected share then comes from the gold units alone."
+        )
+
+
+def _is_typical(given: Floats, among: Mask, design: Design, rate: float) -> bool:
+    """Whether a random sample could show this rate. A run that is blank outside gold fails this."""
+    if not among.any():
+        return True
+    found = design.mean(given, among)[0]
+    variance = max(found * (1 - found), rate * (1 - rate), 1e-12) / design.effective_size(among)
+    return bool((found - rate) ** 2 <= MAX_MISMATCH**2 * variance)
 
 
 def corrected_share(

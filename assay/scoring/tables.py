@@ -52,11 +52,12 @@ def differing_units(run: MatchedRun, other: MatchedRun, name: str) -> pd.DataFra
     return both[both["predicted"] != both["other_predicted"]].reset_index(drop=True)
 
 
-def inference_table(run: MatchedRun, name: str) -> pd.DataFrame:
+def inference_table(run: MatchedRun, name: str, *, probability_sample: bool = True) -> pd.DataFrame:
     """Every unit of the corpus, as packages for DSL and PPI take it.
 
     Columns: labelled (0 or 1), the probability of being labelled, and gold and predicted for each category
     (0 or 1, a mean over repetitions). Gold is empty for the other units, as is an unequal probability.
+    Predicted is empty where the model gave no valid answer, and the probability where none is known.
     """
     pairs, units = run.scorable(name), run.population
     rows = np.full(len(units), -1)
@@ -65,14 +66,15 @@ def inference_table(run: MatchedRun, name: str) -> pd.DataFrame:
     weights = run.design.weights
     chances = np.append(weights[pairs.scored].sum() / len(units) / weights, np.nan)[rows].clip(max=1)
     if not run.design.is_weighted:
-        chances[:] = pairs.scored.sum() / len(units)
+        chances[:] = pairs.scored.sum() / len(units) if probability_sample else np.nan
     columns = {"labelled": (rows >= 0).astype(int), "probability": chances}
     if pairs.variable.is_numeric:
         columns |= {"gold": gold.numbers, "predicted": mean_defined(each.numbers for each in predicted)}
     for code in pairs.variable.codes:
-        having = [pairs.vocabulary.having(each.answers, [code]) for each in (gold, *predicted)]
-        columns[f"gold_{code}"] = np.where(rows >= 0, having[0], np.nan)
-        columns[f"predicted_{code}"] = np.mean(having[1:], axis=0)
+        columns[f"gold_{code}"] = pairs.vocabulary.indicator(gold, code)
+        columns[f"predicted_{code}"] = mean_defined(
+            pairs.vocabulary.indicator(each, code) for each in predicted
+        )
     return pd.DataFrame(columns, index=units.rename("unit"))
 
 

@@ -97,6 +97,11 @@ class GoldSet(Imported):
         return None in self.methods.values()
 
     @property
+    def is_random(self) -> bool:
+        """Whether each unit had a known chance to be drawn."""
+        return self.sampling in ("random", "weighted")
+
+    @property
     def is_sealed(self) -> bool:
         """Whether scores on the test part must stay hidden."""
         return self.test_share is not None and self.revealed_at is None

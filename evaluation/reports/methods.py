@@ -16,7 +16,6 @@ from evaluation.reports.wording import (
     grouped,
     quoted,
     requirement,
-    scored_units,
     sentences,
     span,
 )
@@ -252,8 +251,10 @@ def _results(subject: Subject, view: ScoreView) -> Iterator[str]:
     leads = {name: found.headline for name, found in subject.scores.items() if found.headline}
     defined = {name: lead for name, lead in leads.items() if lead.estimate.value is not None}
     for title, names in grouped({name: lead.title for name, lead in defined.items()}).items():
-        units = span(scored_units(subject.scores[name], view.figures.repetitions) for name in names)
+        units = span(defined[name].units for name in names)
         yield f"{title} {_figures({name: defined[name].estimate for name in names})} (n = {units})."
+    if selective := [name for name, lead in defined.items() if lead.is_selective]:
+        yield f"For {quoted(selective)}, the units that the model did not answer may flatter the figure."
     if lacking := [each.name for each in subject.gold_set.variables if each.name not in defined]:
         yield f"The run has no score for {quoted(lacking)}."
     verdicts = view.verdicts

@@ -15,7 +15,6 @@ from evaluation.reports.wording import (
     bracketed,
     reasons,
     requirement,
-    scored_units,
     sentences,
 )
 from evaluation.scores import analyses
@@ -84,7 +83,7 @@ def verdict(subject: Subject, variable: Variable) -> Iterator[Block]:
             * (outcome.looks > 1),
         )
     lead = f"{found.headline.title} is {bracketed(found.headline.estimate)}"
-    units = counted(scored_units(found, view.figures.repetitions), "unit")
+    units = counted(found.headline.units, "unit")
     yield Paragraph(f"{lead}, on {units} of {PARTS[view.part]}. {judged}", "quote")
     if caveats := sentences(*_caveats(variable, found), *found.notes):
         yield Paragraph(caveats)
@@ -206,7 +205,7 @@ def shares(subject: Subject, variable: Variable) -> Iterator[Block]:
     """Where the gold set is a probability sample, and the run goes beyond it."""
     view = _view(subject)
     goes_beyond = view.figures.rows > subject.gold_set.size * view.figures.repetitions
-    if variable.is_numeric or not goes_beyond or subject.gold_set.sampling not in ("random", "weighted"):
+    if variable.is_numeric or not goes_beyond or not subject.gold_set.is_random:
         return
     found = analyses.shares(view, SharesQuestion(variable=variable.name))
     yield Table(

@@ -8,7 +8,7 @@ from assay.figures import Estimate
 from assay.formatting import counted, p_value
 from assay.scoring.compare import MAX_RUNS
 from evaluation.reports.subject import Subject
-from evaluation.reports.wording import PARTS, bracketed, reasons, scored_units, sentences
+from evaluation.reports.wording import PARTS, bracketed, reasons, sentences
 from evaluation.scores import analyses
 from evaluation.scores.charts import leaderboard_chart
 from evaluation.scores.leaderboard import leaderboard
@@ -24,10 +24,6 @@ def all_runs(subject: Subject, variable: Variable) -> Iterator[Block]:
     if all(entry.name == chosen for entry in board.entries):
         return
     views = {view.score.run_id: view for view in subject.views}
-    units = {
-        entry.run: scored_units(views[entry.run].variable(name), views[entry.run].figures.repetitions)
-        for entry in board.entries
-    }
     second = "mae" if variable.is_numeric else "accuracy"
     yield Heading("All runs", 2)
     yield Table(
@@ -41,7 +37,7 @@ def all_runs(subject: Subject, variable: Variable) -> Iterator[Block]:
                 entry.name,
                 bracketed(entry.headline.estimate) if entry.headline else "no score",
                 bracketed(views[entry.run].variable(name).figure(second)),
-                f"{units[entry.run]:,}",
+                f"{entry.units:,}",
                 f"{entry.unanswered:,}",
                 entry.verdict.outcome if entry.verdict else "none",
             ]
@@ -49,6 +45,7 @@ def all_runs(subject: Subject, variable: Variable) -> Iterator[Block]:
         ],
         note=sentences(
             f"In all, {counted(board.runs_tried, 'run')} were tried on this gold set.",
+            "Runs whose unanswered units may flatter them come last." * any(x.is_selective for x in leads),
             reasons(lead.estimate for lead in leads),
         ),
     )

@@ -50,11 +50,11 @@ class Subject:
     def best(self) -> ScoreView | None:
         """Of a split gold set, on the development part: choosing on the test part would spoil it."""
 
-        def merit(view: ScoreView) -> tuple[int, float]:
+        def merit(view: ScoreView) -> tuple[int, int, float]:
             figures = ScoreView(view.score, "development" if self.gold_set.test_share else "all").figures
-            leads = [found.headline.estimate.value for found in figures.variables.values() if found.headline]
-            defined = [value for value in leads if value is not None]
-            return len(defined), sum(defined)
+            leads = [found.headline for found in figures.variables.values() if found.headline]
+            defined = [lead.estimate.value for lead in leads if lead.estimate.value is not None]
+            return len(defined), -sum(lead.is_selective for lead in leads), sum(defined)
 
         return max(self.views, key=merit, default=None)
 

@@ -7,7 +7,7 @@ from assay.codebook import Variable
 from assay.figures import Estimate
 from assay.formatting import figure
 from assay.scoring.options import ERROR_METRICS
-from assay.scoring.results import METRIC_TITLES, VariableScore, Verdict
+from assay.scoring.results import METRIC_TITLES, Verdict
 
 NOT_RECORDED = "not recorded"
 # More variables than this are summed up in running text, and listed in tables only.
@@ -49,13 +49,6 @@ def span(numbers: Iterable[int]) -> str:
 def grouped(by_name: Mapping[str, str]) -> dict[str, list[str]]:
     """The names that share each value."""
     return {value: [name for name in by_name if by_name[name] == value] for value in by_name.values()}
-
-
-def scored_units(found: VariableScore, repetitions: int) -> int:
-    """The n of the leading figure. A correlation rests on the units where both sides gave a number."""
-    if found.categories:
-        return found.units
-    return round(sum(point.units for point in found.plot or ()) / repetitions)
 
 
 def requirement(variable: Variable, verdict: Verdict) -> str:

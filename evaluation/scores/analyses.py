@@ -18,10 +18,10 @@ from assay.scoring.coders import beside_coders
 from assay.scoring.compare import MAX_RUNS, compare_runs
 from assay.scoring.criterion import criterion_validity
 from assay.scoring.groups import score_groups
-from assay.scoring.match import MatchedRun
+from assay.scoring.match import MatchedRun, among
 from assay.scoring.options import EPSILON
 from assay.scoring.shares import corpus_shares
-from evaluation.gold.frames import read_votes
+from evaluation.gold.frames import read_gold_design, read_votes
 from evaluation.models import Analysis, GoldSet
 from evaluation.runs.frames import read_ids, read_predictions
 from evaluation.scores.leaderboard import ranked_views
@@ -80,11 +80,20 @@ def criterion(view: ScoreView, question: CriterionQuestion) -> findings.Criterio
     def compute() -> findings.Criterion:
         project = view.score.gold_set.project
         grouping = _metadata(project, by) if by else None
-        return criterion_validity(
-            matched(view), name, _metadata(project, measure), by=grouping, category=category
-        )
+        run, values = matched(view), _metadata(project, measure)
+        design = _run_design(view.score.gold_set, run, values.index)
+        return criterion_validity(run, name, values, by=grouping, category=category, design=design)
 
-    return computed_once(findings.Criterion, [view], [name, measure, by, category], compute)
+    asked = [name, measure, by, category, view.score.gold_set.project.cluster_column]
+    return computed_once(findings.Criterion, [view], asked, compute)
+
+
+def _run_design(gold_set: GoldSet, run: MatchedRun, corpus: pd.Index) -> pd.DataFrame | None:
+    """A run of gold units alone has their design. A wider one has only the corpus's clusters."""
+    design, column = read_gold_design(gold_set), gold_set.project.cluster_column
+    if among(run.run_units[among(run.run_units, corpus)], design.index).all():
+        return design
+    return _metadata(gold_set.project, column).to_frame("cluster") if column else None
 
 
 def shares(view: ScoreView, question: SharesQuestion) -> findings.CorpusShares:
@@ -94,7 +103,7 @@ def shares(view: ScoreView, question: SharesQuestion) -> findings.CorpusShares:
         gold_set = view.score.gold_set
         grouping = _metadata(gold_set.project, column) if column else None
         found = corpus_shares(
-            matched(view, with_corpus=True), name, grouping, probability_sample=_is_random(gold_set)
+            matched(view, with_corpus=True), name, grouping, probability_sample=gold_set.is_random
         )
         return found.model_copy(update={"notes": [*found.notes, *_outside_frame(gold_set)]})
 
@@ -111,10 +120,6 @@ def coders(view: ScoreView, question: CodersQuestion) -> findings.BesideCoders:
         return beside_coders(matched(view), name, votes, epsilon=EPSILON[skill])
 
     return computed_once(findings.BesideCoders, [view], [name, skill], compute)
-
-
-def _is_random(gold_set: GoldSet) -> bool:
-    return gold_set.sampling in ("random", "weighted")
 
 
 def _outside_frame(gold_set: GoldSet) -> list[str]:

@@ -14,7 +14,7 @@ class Entry(Figures):
     run: int
     name: str
     score: int
-    units: int
+    units: int = Field(description="Those that the leading figure rests on.")
     seen: int
     unanswered: int = Field(description="Missing or invalid predictions.")
     headline: Headline | None
@@ -46,7 +46,7 @@ def leaderboard(gold_set: GoldSet, variable: str | None, part: str | None) -> Le
             run=view.score.run_id,
             name=view.score.run.name,
             score=view.score.pk,
-            units=each.units,
+            units=each.headline.units if each.headline else each.units,
             seen=each.seen,
             unanswered=each.missing + each.invalid,
             headline=each.headline,
@@ -71,10 +71,9 @@ def leaderboard(gold_set: GoldSet, variable: str | None, part: str | None) -> Le
 
 
 def ranked_views(gold_set: GoldSet, name: str, part: str | None) -> list[ScoreView]:
-    def rank(view: ScoreView) -> tuple[bool, float]:
+    def rank(view: ScoreView) -> tuple[bool, bool, float]:
         headline = view.variable(name).headline
-        value = headline.estimate.value if headline else None
-        return value is None, -(value or 0)
+        return headline.rank if headline else (True, True, 0)
 
     views = (ScoreView(score, chosen_part(gold_set, part)) for score in latest_scores(gold_set))
     return sorted((view for view in views if name in view.figures.variables), key=rank)

@@ -48,8 +48,9 @@ class ScoreView:
     @cached_property
     def verdicts(self) -> dict[str, Verdict]:
         """For the variables that have a threshold and a score."""
+        summary = self.score.gold_set.summary
         return {
-            name: judge(found, target, self.score.look)
+            name: judge(found, target, self.score.look, has_ties=summary[name].undecided > 0)
             for name, target in self.score.gold_set.targets.items()
             if (found := self.figures.variables.get(name)) and found.headline
         }

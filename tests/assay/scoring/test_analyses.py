@@ -8,6 +8,7 @@ from scipy import stats
 from statsmodels.stats.contingency_tables import mcnemar
 from statsmodels.stats.multitest import multipletests
 
+from assay.codebook import NOT_APPLICABLE
 from assay.errors import InputError
 from assay.scoring.coders import beside_coders
 from assay.scoring.compare import compare_runs
@@ -16,6 +17,7 @@ from assay.scoring.groups import score_groups
 from assay.scoring.options import Target
 from assay.scoring.shares import corpus_shares
 from assay.scoring.significance import benjamini_yekutieli, exact_mcnemar, holm
+from assay.scoring.tables import inference_table
 from assay.scoring.verdict import judge
 from tests.assay.scoring.cases import NOMINAL, SCALE, frame, matched, scored, series
 
@@ -173,3 +175,84 @@ def test_no_pass_on_a_few_cases_or_on_the_units_a_model_chose_to_answer():
     gold, target = np.arange(100.0), Target(threshold=2, metric="mae")
     assert judge(scored(gold, gold + TRUTH[:100], SCALE), target).outcome == "passes"
     assert judge(scored(gold, (gold + TRUTH[:100])[:50], SCALE), target).outcome == "cannot tell yet"
+
+
+def test_no_pass_that_rests_on_leaving_out_undecided_units():
+    model, target = noisy(TRUTH, 0.9, 1), Target(threshold=0.8)
+    few, many = (scored([None] * count + list(GOLD[count:]), model) for count in (4, 80))
+    assert judge(few, target).outcome == judge(many, target, has_ties=False).outcome == "passes"
+    assert "80 undecided units" in judge(many, target).reason
+    assert "80 undecided units" in judge(many, Target(threshold=0.5, metric="mcc")).reason
+
+
+def test_a_run_on_just_the_units_that_gold_lets_through_neither_passes_nor_leads():
+    gold = [*"abc" * 30, *[NOT_APPLICABLE] * 60]
+    runs = {
+        "given": matched(gold, gold[:90], NOMINAL),
+        "whole": matched(gold, [*gold[:140], *"a" * 10], NOMINAL),
+    }
+    score = scored(gold, gold[:90], NOMINAL)
+    assert (score.macro_f1.value, score.headline.skipped, score.balanced_accuracy.value) == (1, 0.4, 0.75)
+    assert judge(score, Target(threshold=0.5)).outcome == "cannot tell yet"
+    assert [each.run for each in compare_runs(runs, "v", draws=20).ranking] == ["whole", "given"]
+
+
+def test_a_scale_run_gains_no_rank_by_answering_only_the_clear_units():
+    gold, noise = np.random.default_rng(0).normal(size=(2, 400))
+    picky = np.where(abs(gold) > 1.5, gold + noise / 2, None)
+    runs = {"picky": matched(gold, picky, SCALE), "steady": matched(gold, gold + noise / 2.2, SCALE)}
+    steady, picky = compare_runs(runs, "v").ranking
+    assert picky.headline.estimate.value > steady.headline.estimate.value
+    assert (picky.run, picky.units) == ("picky", np.sum(abs(gold) > 1.5))
+
+
+def test_the_first_run_is_not_called_best_where_it_loses_on_the_shared_units():
+    hard_ones_wrong = np.append(GOLD[:250], 1 - TRUTH[250:])
+    runs = {
+        "trained": matched(GOLD, noisy(TRUTH, 0.8, 1), seen=map(str, range(250, 400))),
+        "plain": matched(GOLD, hard_ones_wrong),
+    }
+    first = compare_runs(runs, "v", draws=100).ranking[0]
+    assert (first.run, first.tied_with, first.beaten_by) == ("trained", [], ["plain"])
+
+
+def test_errors_of_one_size_in_opposite_directions_are_unequal():
+    gold, noise = np.random.default_rng(0).normal(size=(2, 400))
+    leaning = score_groups(matched(gold, gold + TRUTH - 0.5 + noise / 4, SCALE), "v", series(GOLD), draws=20)
+    assert leaning.unequal
+    assert leaning.test.p > 0.05
+    # Drawn towards the mean, but alike in two groups whose true means differ.
+    shrunk = matched(gold + TRUTH, (gold + TRUTH) / 2 + noise / 4, SCALE)
+    assert score_groups(shrunk, "v", series(GOLD), draws=20).bias_test.p > 0.05
+
+
+def test_criterion_validity_follows_clusters_and_weights():
+    model, noise = np.random.default_rng(0).normal(size=(2, 40))
+    measure, copies = model + noise, np.repeat(np.arange(40), 10)
+    once = criterion_validity(matched(model, model, SCALE), "v", series(measure)).pearson
+    run = matched(model, model[copies], SCALE)
+    repeated = criterion_validity(
+        run, "v", series(measure[copies]), design=frame({"cluster": copies})
+    ).pearson
+    assert (repeated.low, repeated.high) == approx((once.low, once.high))
+    design = frame({"probability": [0.5] * 20 + [1] * 20})
+    weighted = criterion_validity(matched(model, model, SCALE), "v", series(measure), design=design).pearson
+    assert weighted.value == approx(
+        stats.pearsonr([*model, *model[:20]], [*measure, *measure[:20]]).statistic
+    )
+
+
+@pytest.mark.parametrize("rest", [None, "rate limit"])
+def test_rows_with_no_answer_outside_the_gold_set_do_not_drag_a_share_to_zero(rest):
+    run = matched(GOLD, [*noisy(TRUTH, 0.9, 1), *[rest] * 3600])
+    found = corpus_shares(run, "v", draws=20)
+    share = found.categories["1"]
+    assert (share.corrected.value, share.model_weight, share.raw) == (0.5, 0, approx(0.5, abs=0.05))
+    assert "another rate" in found.notes[0]
+    table = inference_table(run, "v", probability_sample=False)
+    assert (table["predicted_1"].count(), table["probability"].count()) == (400, 0)
+
+
+def test_answers_that_are_missing_everywhere_alike_still_sharpen_a_share():
+    model = np.tile(np.where(np.arange(400) % 25 == 0, None, noisy(TRUTH, 0.9, 1)), 10)
+    assert corpus_shares(matched(GOLD, model), "v", draws=20).categories["1"].model_weight > 0.5
