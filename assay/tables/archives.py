@@ -21,6 +21,8 @@ from assay.tables.table import Table
 
 _TEXTS = (".txt", ".text", ".md", "")
 _TABLES = (".csv", ".tsv", ".xlsx", ".xls", ".ods", ".json", ".jsonl", ".sav", ".dta", ".parquet")
+# doccano writes a line break, [] or "" for a member who has confirmed nothing.
+_EMPTY = 4
 
 OpenTable = Callable[[Path, ReadOptions, str], Table]
 
@@ -51,7 +53,7 @@ def read_zip(path: Path, options: ReadOptions, name: str, open_member: OpenTable
     with opened_zip(path, name) as archive:
         members = sorted(filter(_is_content, archive.infolist()), key=lambda member: member.filename)
     texts = [member for member in members if _suffix(member) in _TEXTS]
-    tables = [member for member in members if _suffix(member) in _TABLES]
+    tables = [member for member in members if _suffix(member) in _TABLES and member.file_size > _EMPTY]
     if not texts and not tables:
         raise InputError(f"{name} holds neither text files (.txt) nor tables.")
     if len(texts) > len(tables) and options.sheet is None:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import PurePath
+from unicodedata import normalize
 
 import pandas as pd
 
@@ -73,7 +74,8 @@ def _gather(table: Table, layout: CodingsLayout) -> Cells:
 
 
 def _names(cells: Cells, column: str, what: str) -> "pd.Series[str]":
-    found = cells.frame[column].str.strip()
+    # macOS stores ö as two characters, which would make a second coder of the same name.
+    found = cells.frame[column].str.strip().str.normalize("NFC")
     # A row without answers, such as a unit that nobody has coded, needs no coder.
     unnamed = cells.frame.loc[found == "", cells.answers]
     cells.table.refuse_any(~is_blank(unnamed), column, f"{what} is empty.")
@@ -93,7 +95,7 @@ def _coder_names(tables: list[Table]) -> list[str]:
     ]
     for names in ([PurePath(file).stem for file in files], sheets, files):
         if all(names) and len({name.casefold() for name in names}) == len(tables):
-            return [name[-MAX_ID_LENGTH:] for name in names]
+            return [normalize("NFC", name)[-MAX_ID_LENGTH:] for name in names]
     raise InputError(f"Each coder's file needs its own name, but they are called {listing(files)}.")
 
 

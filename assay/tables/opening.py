@@ -18,7 +18,7 @@ from assay.tables.native import read_statistics_file, read_workbook
 from assay.tables.options import Format, ReadOptions
 from assay.tables.records import json_records, records_table
 from assay.tables.table import CHUNK_CHARACTERS, Table, distinct_names, string_frame
-from assay.tables.tools import exporting_tool, tool_table
+from assay.tables.tools import exporting_tool, from_tools_csv, tool_table
 
 _SIGNATURES: dict[bytes, Format] = {
     b"PK\x03\x04": "zip",
@@ -31,6 +31,8 @@ _SIGNATURES: dict[bytes, Format] = {
 }
 # Older Stata files have no signature, and a damaged file is best refused as what it was meant to be.
 _SUFFIXES: dict[str, Format] = {".dta": "stata", ".sav": "spss", ".parquet": "parquet"}
+# Many web applications name an HTML or XML table .xls.
+_DOCUMENT = re.compile(r"\s*(?:%PDF-|\{\\rtf|<\?xml |<!doctype html|<(?:html|table)[\s>])", re.IGNORECASE)
 _JSON_START = re.compile(r'\s*(?:\[\s*)?\{\s*"')
 _JSON_LINES = re.compile(r"\s*\{[^\r\n]*\}[ \t]*[\r\n]\s*\{")
 
@@ -87,12 +89,20 @@ def _text_table(path: Path, options: ReadOptions, name: str) -> Table:
     syntax: Format = "jsonl" if is_lines else "json"
     found = options.format or (syntax if is_json else "csv")
     if found == "csv":
-        return read_delimited(path, options.model_copy(update={"format": found, "encoding": encoding}), name)
+        if options.format is None and _DOCUMENT.match(start):
+            raise InputError(
+                f"{name} is a PDF, RTF, HTML or XML document. Save its table as CSV or Excel, "
+                "or its texts as .txt files in a zip."
+            )
+        table = read_delimited(path, options.model_copy(update={"format": found, "encoding": encoding}), name)
+        return table if options.format else from_tools_csv(table)
     records = partial(json_records, path, encoding, name, (found if found in ("json", "jsonl") else syntax))
     if options.format is None:
         found = exporting_tool(next(records(), (0, None))[1]) or syntax
     resolved = options.model_copy(update={"format": found, "encoding": encoding})
-    return (records_table if found in ("json", "jsonl") else tool_table)(name, resolved, records)
+    if found in ("json", "jsonl"):
+        return records_table(name, resolved, records)
+    return tool_table(name, resolved, records, found)
 
 
 def table_from_rows(
