@@ -6,9 +6,20 @@ from typing import Annotated
 
 import typer
 
-from assay.commands.shared import InputFile, JsonOption, VariablesOption, parse_variables, print_table, show
+from assay.commands.shared import (
+    EncodingOption,
+    InputFile,
+    JsonOption,
+    MissingOption,
+    SheetOption,
+    VariablesOption,
+    parse_variables,
+    print_table,
+    show,
+)
 from assay.errors import InputError
 from assay.gold.rules import GoldSummary, Method
+from assay.validation import validate
 
 
 def gold(
@@ -23,11 +34,14 @@ def gold(
     ] = None,
     categories: Annotated[str, typer.Option(metavar="A,B,C", help="The codes, in order.")] = "",
     details: Annotated[bool, typer.Option("--details", help="Add how each label was decided.")] = False,
+    missing: MissingOption = None,
+    sheet: SheetOption = None,
+    encoding: EncodingOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Decide a gold label for each unit from its coders' votes. A tie is left empty, never broken."""
     from assay.gold.reading import table_gold
-    from assay.tables import VariableHint
+    from assay.tables import ReadOptions, VariableHint
     from assay.tables.opening import open_table
     from assay.tables.writing import export_format, write_table
 
@@ -36,7 +50,9 @@ def gold(
         raise InputError("--out names the file of codings, which would be lost. Choose another name.")
     codes = categories.split(",") if categories else []
     hints = [VariableHint.parse(f"{name}:{level}", codes) for name, level in levels.items()]
-    table = open_table(file)
+    table = open_table(
+        file, validate(ReadOptions, {"missing": missing or [], "sheet": sheet, "encoding": encoding})
+    )
     result, notes = table_gold(table, hints, unit=unit, coder=coder, method=method)
 
     labels = result.table(details=details).rename(

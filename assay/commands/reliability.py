@@ -8,14 +8,25 @@ from pydantic import ValidationError
 
 from assay.codebook import Codebook
 from assay.commands.reliability_tables import print_reliability
-from assay.commands.shared import InputFile, JsonOption, VariablesOption, parse_level, parse_variables, show
+from assay.commands.shared import (
+    READING,
+    EncodingOption,
+    InputFile,
+    JsonOption,
+    MissingOption,
+    SheetOption,
+    VariablesOption,
+    parse_level,
+    parse_variables,
+    show,
+)
 from assay.errors import InputError
 from assay.figures import DEFAULT_SEED
 from assay.reliability.results import DEFAULT_THRESHOLD
 from assay.tables import AnswerColumn, CodingsLayout, ReadOptions, VariableHint
 
-Layout = Literal["long", "wide", "transposed"]
-LAYOUT, COMPARE, FIGURES = "Reading the file", "Within coders, and against a reference", "Figures"
+Layout = Literal["long", "wide", "transposed", "per-coder"]
+LAYOUT, COMPARE, FIGURES = READING, "Within coders, and against a reference", "Figures"
 
 
 def _option(metavar: str, panel: str, text: str) -> object:
@@ -44,7 +55,8 @@ def reliability(
         typer.Option(
             case_sensitive=False,
             rich_help_panel=LAYOUT,
-            help="long: a row per unit and coder. wide: a column per coder. transposed: a row per coder.",
+            help="long: a row per unit and coder. wide: a column per coder. transposed: a row per coder. "
+            "per-coder: a sheet, or a file in a zip, per coder.",
         ),
     ] = "long",
     level: Annotated[str | None, _option("LEVEL", LAYOUT, "Of a wide or transposed file's variable.")] = None,
@@ -52,8 +64,9 @@ def reliability(
         bool, typer.Option("--no-header", rich_help_panel=LAYOUT, help="The first row holds answers.")
     ] = False,
     ignore: Annotated[list[str] | None, _option("COL", LAYOUT, "A column that holds no answers.")] = None,
-    missing: Annotated[list[str] | None, _option("VALUE", LAYOUT, "Means not coded, such as 99.")] = None,
-    sheet: Annotated[str | None, _option("NAME", LAYOUT, "The sheet of a workbook.")] = None,
+    missing: MissingOption = None,
+    sheet: SheetOption = None,
+    encoding: EncodingOption = None,
     retest: Annotated[
         Path | None,
         typer.Option(
@@ -98,7 +111,9 @@ def reliability(
     if retest_column and (layout != "long" or round_column or len(retest_column) != len(hints)):
         raise InputError("Give one --retest-column for each --variable of a long file, and no --round.")
     try:
-        options = ReadOptions(header=False if no_header else None, missing=missing or [], sheet=sheet)
+        options = ReadOptions(
+            header=False if no_header else None, missing=missing or [], sheet=sheet, encoding=encoding
+        )
         columns = CodingsLayout(
             shape=layout,
             unit=unit,
@@ -106,7 +121,7 @@ def reliability(
             coder=coder or (unit[0] if unit and layout == "transposed" else None),
             round=round_column,
             repeats=repeats,
-            text="" if layout == "long" else None,
+            text="" if layout in ("long", "per-coder") else None,
             ignore=ignore or [],
             answers=_two_rounds(list(hints.values()), retest_column) if retest_column else None,
         )
@@ -143,7 +158,7 @@ def _hints(levels: list[tuple[str, str]], categories: str | None) -> dict[str, V
 
 
 def _levels(layout: Layout, variables: list[str] | None, level: str | None) -> list[tuple[str, str]]:
-    if layout == "long":
+    if layout in ("long", "per-coder"):
         if level:
             raise InputError(
                 "--level is for --layout wide or transposed. Otherwise use --variable NAME:LEVEL."

@@ -7,12 +7,21 @@ import typer
 from pydantic import ValidationError
 
 from assay.codebook.matching import parse_number
-from assay.commands.shared import JsonOption, VariablesOption, parse_variables, print_table, show
+from assay.commands.shared import (
+    EncodingOption,
+    JsonOption,
+    MissingOption,
+    VariablesOption,
+    parse_variables,
+    print_table,
+    show,
+)
 from assay.errors import InputError
 from assay.figures import DEFAULT_SEED
 from assay.formatting import format_cell
 from assay.scoring.options import Reading
 from assay.scoring.results import METRIC_TITLES, RunScore, VariableScore
+from assay.validation import validate
 
 READING = "Reading the predictions"
 DESIGN = "Sampling design, as columns of the gold file"
@@ -38,6 +47,12 @@ def score(
     threshold: Annotated[
         float | None, typer.Option(help="The lowest probability that is a yes.", rich_help_panel=READING)
     ] = None,
+    where: Annotated[
+        list[str] | None,
+        typer.Option(metavar="COL=VALUE", help="Read only these rows.", rich_help_panel=READING),
+    ] = None,
+    missing: MissingOption = None,
+    encoding: EncodingOption = None,
     probability: Annotated[
         str, typer.Option(metavar="COL", help="Of inclusion.", rich_help_panel=DESIGN)
     ] = "",
@@ -48,7 +63,7 @@ def score(
 ) -> None:
     """Score a model's predictions against gold labels, with 95% intervals."""
     from assay.scoring.files import score_tables
-    from assay.tables import VariableHint
+    from assay.tables import ReadOptions, VariableHint
     from assay.tables.opening import open_table
 
     levels, reading = parse_variables(variable), _reading(mapping or [], cuts, threshold)
@@ -56,12 +71,14 @@ def score(
         raise InputError("--categories, --map, --cuts and --threshold are for one --variable at a time.")
     codes = categories.split(",") if categories else []
     hints = [VariableHint.parse(f"{name}:{level}", codes) for name, level in levels.items()]
+    options = validate(ReadOptions, {"missing": missing or [], "encoding": encoding})
     result, notes = score_tables(
-        open_table(gold),
-        open_table(predictions),
+        open_table(gold, options),
+        open_table(predictions, options),
         hints,
         unit=unit,
         repetition=repetition,
+        where=_pairs(where or [], "--where takes COL=VALUE"),
         readings={hint.name: reading for hint in hints},
         design={"probability": probability, "stratum": stratum, "cluster": cluster},
         seed=seed,
@@ -73,12 +90,16 @@ def score(
     show(result.model_copy(update={"variables": as_typed}), as_json=as_json, readable=lambda: _print(result))
 
 
+def _pairs(given: list[str], rule: str) -> dict[str, str]:
+    if wrong := [pair for pair in given if "=" not in pair]:
+        raise InputError(f"{rule}, and “{wrong[0]}” has no equals sign.")
+    return dict(pair.rsplit("=", 1) for pair in given)
+
+
 def _reading(mapping: list[str], cuts: str, threshold: float | None) -> Reading:
-    if wrong := [pair for pair in mapping if "=" not in pair]:
-        raise InputError(f"--map takes RAW=CODE, and “{wrong[0]}” has no equals sign.")
     try:
         return Reading(
-            mapping=dict(pair.rsplit("=", 1) for pair in mapping),
+            mapping=_pairs(mapping, "--map takes RAW=CODE"),
             cuts=[parse_number(cut) for cut in cuts.split(",")] if cuts else [],
             threshold=threshold,
         )

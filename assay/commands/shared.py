@@ -22,6 +22,19 @@ VariablesOption = Annotated[
     ),
 ]
 
+READING = "Reading the file"
+MissingOption = Annotated[
+    list[str] | None,
+    typer.Option(metavar="VALUE", rich_help_panel=READING, help="Means not coded, such as 99."),
+]
+SheetOption = Annotated[
+    str | None, typer.Option(metavar="NAME", rich_help_panel=READING, help="The sheet of a workbook.")
+]
+EncodingOption = Annotated[
+    str | None,
+    typer.Option(metavar="NAME", rich_help_panel=READING, help="If it is not UTF-8, UTF-16 or cp1252."),
+]
+
 
 def parse_level(text: str) -> Level:
     levels: tuple[Level, ...] = get_args(Level)

@@ -15,6 +15,7 @@ from assay.scoring.score import score_run
 from assay.tables import AnswerColumn, GoldLayout, PredictionsLayout, VariableHint
 from assay.tables.labels import read_gold, read_predictions
 from assay.tables.table import Table
+from assay.validation import validate
 
 
 def score_tables(
@@ -28,10 +29,12 @@ def score_tables(
     design: Mapping[str, str],
     seed: int,
     mapping_advice: str,
+    where: Mapping[str, str] | None = None,
 ) -> tuple[RunScore, list[str]]:
     """The score, and notes on how the tables were read. `design` names columns of the gold by their role."""
     labels = read_gold(gold, GoldLayout(unit=[unit], text=""), wanted)
-    answers = read_predictions(predictions, PredictionsLayout(unit=[unit], repetition=repetition), wanted)
+    layout = validate(PredictionsLayout, {"unit": [unit], "repetition": repetition, "where": where or {}})
+    answers = read_predictions(predictions, layout, wanted)
     variables = [variable for variable in labels.variables if variable.is_scored]
     run = match_run(
         labels.frame,

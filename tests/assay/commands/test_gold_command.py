@@ -56,3 +56,9 @@ def test_the_ecosent_crowd(gold, reference_data):
     counts = json.loads(result.stdout)["variables"]["Value"]
     assert (counts["labelled"], counts["undecided"]) == (288, 12)
     assert {line.split(",")[1] for line in lines[1:]} == {"-1", "0", "1", ""}
+
+
+def test_a_missing_code_is_no_vote_and_an_encoding_can_be_named(gold, tmp_path):
+    (tmp_path / "codings.csv").write_text("id,coder,tone\n1,a,99\n1,b,99\n1,c,да\n", "cp1251")
+    _, lines = gold("--variable", "tone", "--missing", "99", "--encoding", "cp1251")
+    assert lines == ["id,tone", "1,да"]
