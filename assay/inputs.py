@@ -13,3 +13,8 @@ Prose = Annotated[str, StringConstraints(max_length=100_000, pattern=NO_NUL)]
 
 class Input(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, coerce_numbers_to_str=True)
+
+
+def id_lines(text: str) -> list[str]:
+    """The ids in a list with one on each line, typed or taken from a file."""
+    return [line.strip() for line in text.removeprefix("\ufeff").splitlines() if line.strip()]

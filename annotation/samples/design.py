@@ -4,7 +4,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
-from assay.inputs import Input, Name, Prose
+from assay.inputs import Input, Name, Prose, id_lines
 from assay.sampling.allocation import Allocation
 
 # Far more than people can code, and small enough to store in one short transaction.
@@ -30,7 +30,7 @@ class SampleDesign(Input):
     @field_validator("ids", mode="before")
     @classmethod
     def _split_lines(cls, ids: object) -> object:
-        return [line.strip() for line in ids.splitlines() if line.strip()] if isinstance(ids, str) else ids
+        return id_lines(ids) if isinstance(ids, str) else ids
 
     @model_validator(mode="after")
     def _check(self) -> Self:

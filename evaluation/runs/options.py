@@ -6,7 +6,7 @@ import json
 from pydantic import Field, JsonValue, field_validator
 
 from annotation.samples.design import Size
-from assay.inputs import Input, Name, Prose
+from assay.inputs import Input, Name, Prose, id_lines
 from assay.sampling.allocation import Allocation
 from assay.scoring.options import Reading
 from assay.tables import PredictionsLayout, ReadOptions
@@ -31,7 +31,7 @@ class RunDescription(Input):
     @field_validator("training_units")
     @classmethod
     def _split_lines(cls, ids: list[str]) -> list[str]:
-        return list(dict.fromkeys(line.strip() for text in ids for line in text.splitlines() if line.strip()))
+        return list(dict.fromkeys(line for text in ids for line in id_lines(text)))
 
     @field_validator("parameters")
     @classmethod

@@ -1,9 +1,12 @@
 """From an uploaded file to a stored run and its first score. A file that is refused leaves neither."""
 
+import re
+
 import pandas as pd
 from django.db import transaction
 
 from annotation.codebooks.versions import version_numbered
+from annotation.imports.corpus import unit_pks
 from annotation.imports.uploads import Upload
 from annotation.locks import lock_project
 from annotation.log import record
@@ -19,6 +22,8 @@ from evaluation.runs.frames import read_ids, write_predictions
 from evaluation.runs.options import RunFile, Scoring
 from evaluation.scores.scoring import compute_score, save_score, score_stored_run
 
+_ID_IN_LINE = re.compile(r"""[^\s,;"'\[\]]+""")
+
 
 def store_and_score(
     member: Member, run: Run, upload: Upload, layout: RunFile, scoring: Scoring
@@ -27,6 +32,7 @@ def store_and_score(
     if run.file:
         return score_stored_run(member, run, scoring) if gold_set else None
     report_progress(0.05, "Reading the predictions")
+    _check_training_ids(run)
     table = upload.open_table(layout)
     predictions = _read(run, table, layout, _variables(run, table, layout, gold_set))
     if gold_set:
@@ -46,6 +52,22 @@ def store_and_score(
         run.save()
         record(member, "run_uploaded", f"Uploaded the run “{run.name}”, with {run.rows:,} predictions.")
         return save_score(member, score) if gold_set else None
+
+
+def _check_training_ids(run: Run) -> None:
+    """Ids from outside the corpus are fine. A mistyped one would let a training unit into the score."""
+    known = unit_pks(run.project, run.training_units)
+    meant = {
+        part: given
+        for given in run.training_units
+        if given not in known
+        for part in _ID_IN_LINE.findall(given.removesuffix(".0"))
+    }
+    for key in unit_pks(run.project, list(meant)):
+        raise InputError(
+            f"The training unit “{meant[key]:.80}” is not in the corpus, but “{key}” is. "
+            "Give one id on each line, with nothing else."
+        )
 
 
 def _variables(run: Run, table: Table, layout: RunFile, gold_set: GoldSet | None) -> list[Variable]:
