@@ -110,6 +110,13 @@ def discard_import(request: HttpRequest, project_id: int, import_id: int) -> Non
     requests.discard_import(source=_open(request, project_id, import_id)[1])
 
 
+@router.post(f"{_ONE}undo/", response={202: Accepted})
+def undo_import(request: HttpRequest, project_id: int, import_id: int) -> dict[str, object]:
+    """Delete all that the latest complete import made. Refused once anything else rests on it."""
+    member, source = _open(request, project_id, import_id)
+    return {"id": source.pk, "job": requests.request_undoing(member=member, source=source)}
+
+
 def _open(request: HttpRequest, project_id: int, import_id: int) -> tuple[Member, Import]:
     member = enter(request, project_id, Can.RESEARCH)
     return member, requests.find_import(member, import_id)

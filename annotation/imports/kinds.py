@@ -26,6 +26,8 @@ class Report(Figures):
 
     summary: str = Field(description="Such as “3 coders, 200 units, values a and b.”")
     notes: list[str] = []
+    changed_units: int = Field(default=0, description="Units that were there before, and that it added to.")
+    turn: int = Field(default=0, description="Its place in the order in which imports were completed.")
 
 
 class Importer(ABC, Generic[Options]):

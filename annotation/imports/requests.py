@@ -1,4 +1,4 @@
-"""An import before it runs: storing it, correcting its options, and starting or discarding it."""
+"""What users ask of an import: to store it, correct its options, and start, discard or undo it."""
 
 from collections.abc import Mapping
 from datetime import timedelta
@@ -12,10 +12,11 @@ from django.utils import timezone
 from annotation.access import Can, blind_rounds, require
 from annotation.imports.kinds import importer_for, importers
 from annotation.imports.leftovers import clear_leftovers
+from annotation.imports.undoing import check_undoable
 from annotation.imports.uploads import Upload
 from annotation.locks import lock_project
 from annotation.models import Import, Member, Project
-from annotation.tasks.imports import import_file
+from annotation.tasks.imports import import_file, remove_import
 from assay.errors import InputError
 from assay.tables import ReadOptions
 from assay.validation import validate
@@ -42,7 +43,8 @@ def visible_imports(member: Member) -> QuerySet[Import]:
 
 
 def find_import(member: Member, import_id: int) -> Import:
-    source = get_object_or_404(member.project.imports.select_related("job", "created_by"), pk=import_id)
+    imports = member.project.imports.filter(kind__in=importers())
+    source = get_object_or_404(imports.select_related("job", "created_by"), pk=import_id)
     require(member, importer_for(source.kind).can)
     return source
 
@@ -98,6 +100,17 @@ def discard_import(*, source: Import) -> None:
     clear_leftovers(source)
     transaction.on_commit(source.upload.delete)
     source.delete()
+
+
+def request_undoing(*, member: Member, source: Import) -> Job:
+    check_undoable(source)
+    return enqueue(
+        remove_import.given(import_id=source.pk, member_id=member.pk),
+        title="Undo an import",
+        project_id=source.project_id,
+        user=member.user,
+        exclusive=f"import:{source.project_id}",
+    )
 
 
 def _discard_abandoned(project: Project) -> None:

@@ -32,11 +32,15 @@ def _write(member: Member, source: Import) -> None:
     importer = importer_for(source.kind)
     options = validate(importer.options, source.options)
     report = importer.run(member, source.upload.open_table(options), options, source)
+    facts = {
+        "changed_units": source.unit_changes.exclude(unit__source=source).count(),
+        "turn": member.project.imports.filter(complete=True).count() + 1,
+    }
     with transaction.atomic():
         if not _holds_job():
             raise JobCancelledError
         _apply_unit_changes(source)
-        source.report, source.complete = report.model_dump(mode="json"), True
+        source.report, source.complete = report.model_dump(mode="json") | facts, True
         source.save(update_fields=["report", "complete", "metadata_columns"])
         record(member, "imported", f"Imported {importer.noun} from {source.upload.name}.")
         importer.finish(member, source)

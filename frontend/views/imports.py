@@ -6,6 +6,7 @@ from annotation.access import Can, require
 from annotation.imports.kinds import importer_for, importers
 from annotation.imports.preview import Preview, preview_import
 from annotation.imports.requests import find_import, visible_imports
+from annotation.imports.undoing import obstacle
 from annotation.models import Member, Round
 from assay.codebook import Level
 from assay.tables.limits import MAX_UNITS
@@ -48,7 +49,8 @@ def one_import(request: HttpRequest, member: Member, import_id: int) -> HttpResp
     source = find_import(member, import_id)
     context: dict[str, Any] = {"source": source, "importer": importer_for(source.kind)}
     if not source.is_editable:
-        return show(request, member, "imports/outcome.html", report=source.report, **context)
+        context |= {"report": source.report, "obstacle": obstacle(source)}
+        return show(request, member, "imports/outcome.html", **context)
     preview = preview_import(member=member, source=source)
     return show(request, member, "imports/preview.html", **context, **_choices(member, preview))
 

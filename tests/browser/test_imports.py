@@ -73,3 +73,10 @@ def test_texts_and_codings_go_in_through_a_preview_and_come_out_again(empty_serv
         "unit,round,kind,tone @ x,tone @ y,purpose,retest_of",
         "1,Pilot,regular,low,low,reliability,",
     ]
+
+    page.get_by_role("link", name="Imports").click()
+    page.get_by_role("link", name="pilot.csv").click()
+    page.once("dialog", lambda dialog: dialog.accept())
+    page.get_by_role("button", name="Undo the import").click()
+    expect(page.get_by_role("link", name="texts.csv")).to_be_visible()
+    expect(page.get_by_role("link", name="pilot.csv")).to_have_count(0)
