@@ -10,6 +10,8 @@ import pytest
 
 from tests.servers import installation, wait_until
 
+pytestmark = pytest.mark.thorough
+
 CHECKS = "not_a_server_error,status_code_conformance,content_type_conformance,response_schema_conformance"
 EXAMPLES = os.environ.get("ASSAY_FUZZ_EXAMPLES", "10")
 SEED = os.environ.get("ASSAY_FUZZ_SEED", "1")
