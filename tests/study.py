@@ -6,9 +6,9 @@ from django.contrib.auth.models import User
 from django.utils import timezone
 
 from annotation.codebooks.versions import latest_version, publish
-from annotation.codings.store import store_codings
 from annotation.models import Assignment, Member, Project, Round, RoundCoder, Sample, SampleUnit, Unit
 from assay.codebook import Codebook, check_answers
+from tests.bulk_codings import store_codings
 
 CODEBOOK = {
     "variables": [

@@ -1,7 +1,7 @@
 """Opens any file, or rows in memory, as a table."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path, PurePath
 
@@ -103,13 +103,6 @@ def _text_table(path: Path, options: ReadOptions, name: str) -> Table:
     if found in ("json", "jsonl"):
         return records_table(name, resolved, records)
     return tool_table(name, resolved, records, found)
-
-
-def table_from_rows(
-    rows: Iterable[Mapping[str, object]], options: ReadOptions | None = None, *, name: str = "The request"
-) -> Table:
-    records = [dict(row) if isinstance(row, Mapping) else row for row in rows]
-    return records_table(name, options or ReadOptions(), lambda: enumerate(records, 1))
 
 
 def table_from_frame(

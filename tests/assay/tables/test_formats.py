@@ -17,7 +17,7 @@ from assay.errors import InputError
 from assay.tables import CodingsLayout, limits, records
 from assay.tables.codings import read_codings
 from assay.tables.labels import read_gold, read_predictions
-from assay.tables.opening import open_table, table_from_frame, table_from_rows
+from assay.tables.opening import open_table, table_from_frame
 from assay.tables.units import read_units
 
 CLEAN = {"id": ["007", "7", "1234567890123456789"], "text": ["NA", "0", "Café, €5; “ok”"]}
@@ -159,8 +159,7 @@ def test_json_streams_across_blocks_and_gains_columns_late(opened, monkeypatch):
     assert table.frame().to_dict("list") == {"id": ["123456789", "2.5", ""], "m.a": ["", "", "1|2"]}
 
 
-def test_rows_and_frames_in_memory():
-    assert table_from_rows(ROWS).frame().to_dict("list") == CLEAN
+def test_a_frame_in_memory():
     frame = pd.DataFrame({"value": [1.0, None]}, pd.Index([2**60, 7], name="id"))
     assert table_from_frame(frame).frame().to_dict("list") == {"id": [str(2**60), "7"], "value": ["1", ""]}
 

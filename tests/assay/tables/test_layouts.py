@@ -10,7 +10,7 @@ from assay.tables import CodingsLayout, PredictionsLayout, UnitsLayout, Variable
 from assay.tables.codings import read_codings
 from assay.tables.keys import text_key
 from assay.tables.labels import read_gold, read_predictions
-from assay.tables.opening import open_table, table_from_frame, table_from_rows
+from assay.tables.opening import open_table, table_from_frame
 from assay.tables.units import read_units
 
 TONE = Variable(name="tone", categories=[{"code": "1", "label": "Good"}, {"code": "2", "label": "Bad"}])
@@ -55,7 +55,7 @@ def test_a_repeated_unit_is_read_once_and_another_text_is_refused(opened, monkey
     [(["1.2E+17", "5"], True), (["1234567890123450000"], True), (["1234567890123456789", "12e45"], False)],
 )
 def test_rounded_ids_are_pointed_out(ids, warned):
-    found, reader = units(table_from_rows([{"id": unit, "text": "t"} for unit in ids]))
+    found, reader = units(table_from_frame(pd.DataFrame({"id": ids, "text": "t"})))
     assert list(found) == ids
     assert any("rounded" in note for note in reader.notes) == warned
 

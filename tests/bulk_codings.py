@@ -1,4 +1,4 @@
-"""Writing many finished codings at once, as an import does."""
+"""Writing many finished codings at once, which is faster than saving each."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
