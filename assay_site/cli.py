@@ -1,5 +1,6 @@
 """The `assay` command. Importing this module loads neither Django nor numpy."""
 
+import sys
 from typing import Any
 
 import typer
@@ -53,4 +54,6 @@ app.command(rich_help_panel=FILES)(simulate)
 
 
 def main() -> None:
+    # Output that is not UTF-8, as in a pipe on Windows, cannot hold every label.
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     app(prog_name="assay")

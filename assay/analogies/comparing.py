@@ -49,8 +49,8 @@ def compare_models(
     return ModelComparison(
         outcome=_outcome(models, gaps),
         reasons=[*_on_minimum(models, standard.minimum), *_on_gaps(models, gaps, standard.margin)]
-        if design.questions
-        else [_NONE_SHARED, "Use an analogy set whose words the texts contain."],
+        if models[0].accuracy.low is not None
+        else [_too_few(design), "Use an analogy set whose words the texts contain."],
         standard=standard,
         questions=len(questions),
         shared=design.questions,
@@ -59,6 +59,12 @@ def compare_models(
         models=models,
         gaps=gaps,
     )
+
+
+def _too_few(design: PairDesign) -> str:
+    if not design.questions:
+        return _NONE_SHARED
+    return f"The questions that every model can answer hold too few word pairs to tell ({design.word_pairs})."
 
 
 def _reach(accuracy: Estimate, minimum: float) -> Reach:
@@ -126,8 +132,8 @@ def _on_gaps(models: Sequence[ComparedModel], gaps: Sequence[Gap], margin: float
         yield f"The models differ: “{better}” is more accurate than “{worse}” by {figure(abs(lead))}{among}."
         if tokens[better] > _UNEQUAL * tokens[worse] > 0:
             yield (
-                f"It was trained on {tokens[better] / tokens[worse]:,.1f} times as many tokens, which alone "
-                "can explain that. Train the groups at equal size."
+                f"“{better}” was trained on {tokens[better] / tokens[worse]:,.1f} times as many tokens, "
+                "which alone can explain that. Train the groups at equal size."
             )
     elif any(gap.finding == "undecided" for gap in gaps):
         yield (

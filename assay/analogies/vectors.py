@@ -70,6 +70,10 @@ class VectorFile:
                 raise InputError(f"{self.name} {what}.")
         self._skip = len(BOM_UTF8) * start.startswith(BOM_UTF8)
         first, _, rest = start[self._skip :].lstrip().partition(b"\n")
+        if b"\r" in first.rstrip():
+            raise InputError(
+                f"{self.name}, line 1: lines end in CR alone. Save it with LF or CRLF line ends."
+            )
         header = _HEADER.fullmatch(first)
         self.declared = int(header[1]) if header else None
         self.dimensions = int(header[2]) if header else len(first.split()) - 1

@@ -80,6 +80,11 @@ def test_no_shared_question_gives_no_figure():
     assert (found.outcome, found.models[0].accuracy.value) == ("undecided", None)
 
 
+def test_too_few_shared_pairs_decide_nothing():
+    found = compared(6, one=[([], [])], other=[(range(6), range(2))])
+    assert found.outcome == "undecided" and "too few word pairs to tell (4)" in found.reasons[0]
+
+
 def test_seeds_that_disagree_widen_the_interval():
     steady = compared(60, one=[([], [])], other=[(range(12), [])] * 2)
     erratic = compared(60, one=[([], [])], other=[(range(24), []), ([], [])])

@@ -66,6 +66,7 @@ def test_a_word_of_glove_may_hold_spaces(opened):
         (b"a 1 2\n\xe9 1 2\n", "line 2: the word is not UTF-8"),
         (b"a 1 2\n" + b"b" * 200_000, "line 2: the limit"),
         (b"a,1,2\n", "line 1: this is neither"),
+        (b"a 1 2\rb 1 2\r", "line 1: lines end in CR alone"),
         (b"99999999999 300\n", "line 1: this is neither"),
         (BINARY[:30], "offset 23: the file is cut off inside"),
         (as_binary({"a": [1, 2], "b": [1, np.inf]}), "offset 14: .* no finite number"),
