@@ -16,8 +16,9 @@ from assay.scoring.match import match_run
 from assay.scoring.options import Target
 from assay.scoring.score import score_run
 from assay.scoring.verdict import judge
-from assay.simulation.coders import coder_error
+from assay.simulation.coders import alpha_of, coder_error
 from assay.simulation.gap import assess_labels, expected_gap
+from assay.simulation.kinds import overlap
 from assay.simulation.measurement import measure
 from benchmarks.score_errors import BINARY, frame
 from benchmarks.startup import cpu_seconds
@@ -51,6 +52,7 @@ def speed(rng):
         for _ in range(60):
             f1 = rng.uniform(0.5, 0.95)
             asked = {"prevalence": rng.uniform(0.02, 0.9), "alpha": rng.uniform(0.4, 1), "f1": f1}
+            asked |= {"errors": rng.choice(["independent", "hard units"])}
             start, used = time.perf_counter(), cpu_seconds(server)
             site.api.get(url, params=asked | {"threshold": f1 - rng.uniform(0.005, 0.1)}).raise_for_status()
             walls.append(time.perf_counter() - start)
@@ -61,8 +63,9 @@ def speed(rng):
 
 def verdict(rng):
     for units, prevalence, f1 in ((300, 0.3, 0.8), (1300, 0.1, 0.8), (1300, 0.5, 0.75)):
-        planned = measure(f1=f1, prevalence=prevalence, gold_error=0.01, units=units, threshold=0.7)
-        studies = (independent(rng, units, prevalence, f1, 0.01, 1) for _ in range(2 * TRIALS))
+        shares = overlap("independent", prevalence, alpha_of(0.01, prevalence), f1, 1)
+        planned = measure(shares, f1=f1, units=units, threshold=0.7)
+        studies = (independent(rng, units, prevalence, f1, 0.01, 1) for _ in range(5 * TRIALS))
         passes = [
             judge(scored(votes[0], model), Target(threshold=0.7)).outcome == "passes"
             for _, model, votes in studies

@@ -10,7 +10,7 @@ from assay.simulation.plans import Plan
 from assay.simulation.results import GROUP_TITLES, ChartKind, Simulated, SimulationResult
 
 _PAPER = "Song et al."
-_LEGEND = alt.Legend(orient="top")
+_LEGEND = alt.Legend(orient="top", columnPadding=20)
 
 
 def simulation_chart(result: SimulationResult, kind: ChartKind) -> Chart:
@@ -76,7 +76,8 @@ def _dots(rows: list[dict[str, Any]], title: str, number_format: str) -> Chart:
     intervals = base.mark_rule().encode(x=alt.X("low:Q", title=title), x2="high:Q")
     column = alt.Column("arm:N", title=None, sort="descending")
     chart: Chart = alt.layer(intervals, dots, data=alt.InlineData(rows)).facet(column=column)
-    return chart
+    # A browser's font can be wider than the one that the labels were measured in.
+    return chart.properties(padding={"left": 24, "top": 5, "right": 5, "bottom": 5})
 
 
 def plan_chart(plan: Plan, kind: Literal["error", "risk"]) -> Chart:

@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from assay.figures import CONFIDENCE
+from assay.simulation.kinds import Overlap
 
 # Standard deviations of each count that are summed over. The rest has a chance of about _LEAST.
 _REACH = 5
@@ -27,23 +28,16 @@ class Measured:
     passes_clearly: float
 
 
-def measure(*, f1: float, prevalence: float, gold_error: float, units: int, threshold: float) -> Measured:
-    """The model misses as many units as it adds, where the category leaves room for that."""
-    hits = min(prevalence * f1, f1 / (2 - f1))
-    misses = prevalence - hits
-    false_alarms = min(misses, 1 - prevalence)
-    noes = 1 - prevalence - false_alarms
-    both_share = hits + gold_error * (false_alarms - hits)
-    either_share = 1 - noes - gold_error * (misses - noes)
-
-    either, either_chance = _binomial(np.array([[units]]), either_share)
-    both, both_chance = _binomial(either.T, both_share / either_share)
+def measure(shares: Overlap, *, f1: float, units: int, threshold: float) -> Measured:
+    either, either_chance = _binomial(np.array([[units]]), shares.either)
+    both, both_chance = _binomial(either.T, shares.both / shares.either)
     either, chance = either.T, either_chance.T * both_chance
     # A sample with no case at all has no F1. It counts as a measurement of 0, which fails.
     measured = 2 * both / np.maximum(both + either, 1)
-    # F1 reaches the threshold where T / M reaches this share. The bound is Wilson's.
-    needed = threshold / (2 - threshold)
-    is_clear = both - needed * either > _Z * np.sqrt(either * needed * (1 - needed))
+    # F1 reaches the threshold where T / M reaches this share. The bound is Wilson's, and with half an
+    # error added it follows the prior in a score's own interval.
+    needed, trials = threshold / (2 - threshold), either + 0.5
+    is_clear = both - needed * trials > _Z * np.sqrt(trials * needed * (1 - needed))
     return Measured(
         error=float((chance * np.abs(measured - f1)).sum()),
         bias=float((chance * (measured - f1)).sum()),

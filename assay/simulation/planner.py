@@ -6,7 +6,7 @@ from typing import Literal
 
 from assay.formatting import figure
 from assay.gold.fitness import MIN_ALPHA, MIN_CASES, MIN_UNITS, MIN_UNITS_AT_LOW_ALPHA
-from assay.simulation.coders import coder_error, gold_error, tied
+from assay.simulation.kinds import accuracy, disagreement, kinds_of, overlap
 from assay.simulation.measurement import measure
 from assay.simulation.plans import CODERS, MAX_UNITS, Option, Plan, Study, Training
 
@@ -20,12 +20,14 @@ def plan(study: Study) -> Plan:
     planner = _Planner(study)
     by_coders = planner.cheapest_by_coders(study.alpha)
     cheapest = _cheapest(by_coders)
+    hard = _Planner(study.model_copy(update={"errors": "hard units"}))
     return Plan(
         study=study,
-        coder_accuracy=1 - coder_error(study.alpha, study.prevalence),
+        coder_accuracy=accuracy(kinds_of(study.errors, study.prevalence, study.alpha)),
         good_f1=planner.good_f1,
         poor_f1=planner.poor_f1,
         cheapest=cheapest,
+        on_hard_units=cheapest and hard.option(cheapest.units, cheapest.coders, study.alpha),
         cheapest_by_coders=by_coders,
         options=[planner.option(units, coders, study.alpha) for units in SHOWN_SIZES for coders in CODERS],
         training=planner.training(cheapest or planner.option(MIN_UNITS, 2, study.alpha)),
@@ -43,14 +45,15 @@ class _Planner:
         self.study = study
         mirrored = min(max(round(2 * study.threshold - study.f1, 10), 0), 1)
         self.poor_f1, self.good_f1 = sorted((study.f1, mirrored))
-        self.measure = cache(partial(measure, prevalence=study.prevalence, threshold=study.threshold))
+        self.measure = cache(partial(measure, threshold=study.threshold))
 
     def option(self, units: int, coders: int, alpha: float, training_hours: float = 0) -> Option:
         study = self.study
-        # Rounded, so that two coders with a tie-break and three coders share one computation.
-        wrong = round(gold_error(coder_error(alpha, study.prevalence), coders), 12)
+        # Two coders with a tie-break give the same labels as three, and so share one computation.
+        votes = 3 if coders == 2 else coders
         good, poor = (
-            self.measure(f1=f1, gold_error=wrong, units=units) for f1 in (self.good_f1, self.poor_f1)
+            self.measure(overlap(study.errors, study.prevalence, alpha, f1, votes), f1=f1, units=units)
+            for f1 in (self.good_f1, self.poor_f1)
         )
         hoped = good if study.f1 > study.threshold else poor
         false_fail = 1 - (good.passes if study.rule == "figure" else good.passes_clearly)
@@ -72,7 +75,8 @@ class _Planner:
         )
 
     def hours_per_unit(self, coders: int, alpha: float) -> float:
-        extra = _OVERLAP if coders == 1 else tied(coder_error(alpha, self.study.prevalence), coders)
+        ties = disagreement(kinds_of(self.study.errors, self.study.prevalence, alpha))
+        extra = {1: _OVERLAP, 2: ties}.get(coders, 0)
         return (coders + extra) * self.study.seconds_per_unit / 3600
 
     def cheapest_by_coders(self, alpha: float, training_hours: float = 0) -> dict[int, Option | None]:
@@ -105,8 +109,13 @@ class _Planner:
         study, notes = self.study, []
         if study.f1 < study.threshold:
             notes.append(
-                f"An F1 of {figure(study.f1, 2)} is below your threshold, so the right decision is to reject "
+                f"An F1 of {figure(study.f1)} is below your threshold, so the right decision is to reject "
                 "this model. The plan is for getting that right."
+            )
+        if (always_yes := 2 * study.prevalence / (1 + study.prevalence)) >= study.threshold:
+            notes.append(
+                f"A model that always says yes has an F1 of {figure(always_yes)} at this prevalence, and "
+                "would pass. Raise the threshold, or plan for the rarer answer."
             )
         best = self.option(MAX_UNITS, CODERS[-1], study.alpha)
         if cheapest is None and best.cases < MIN_CASES:

@@ -12,6 +12,7 @@ MAX_UNITS = 20_000
 LOWEST_ALPHA = 0.05
 CODERS = (1, 2, 3, 5)
 
+Errors = Literal["independent", "hard units"]
 Prevalence = Annotated[float, Field(ge=0.001, le=0.999, description="The share of units in the category.")]
 Alpha = Annotated[float, Field(ge=LOWEST_ALPHA, le=1, description="Krippendorff's alpha between the coders.")]
 F1 = Annotated[float, Field(ge=0.05, le=1, description="The model's true F1, against error-free labels.")]
@@ -23,6 +24,9 @@ class Preferences(Input):
     risk: float = Field(default=0.05, ge=0.001, le=0.25, description="The most for either wrong decision.")
     rule: Literal["figure", "interval"] = Field(
         default="figure", description="What must reach the threshold: measured F1, or its whole 95% interval."
+    )
+    errors: Errors = Field(
+        default="independent", description="Whether coders err on any unit alike, or mostly near the edge."
     )
     training_hours: float = Field(default=10, gt=0, le=10_000, description="Of all coders together.")
     trained_alpha: Alpha | None = Field(default=None, description="By default, a third of the way to 1.")
@@ -84,6 +88,7 @@ class Plan(Figures):
     good_f1: float = Field(description="As far above the threshold as the hoped-for F1 is from it.")
     poor_f1: float = Field(description="As far below it.")
     cheapest: Option | None = Field(description="Null where no design meets the risk.")
+    on_hard_units: Option | None = Field(description="The cheapest design, if errors gather on hard units.")
     cheapest_by_coders: dict[int, Option | None]
     options: list[Option] = Field(description="Across sample sizes and coders per unit.")
     training: Training

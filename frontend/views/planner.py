@@ -48,6 +48,7 @@ def planner(request: HttpRequest, member: Member) -> HttpResponse:
         context["measured"] = found.cheapest and found.study.f1 + found.cheapest.bias
         context["query"] = urlencode(values)
         context["interval_query"] = urlencode(values | {"rule": "interval"})
+        context["hard_query"] = urlencode(values | {"errors": "hard units"})
     except InputError as error:
         context["problem"] = error
     version = latest_version(project)

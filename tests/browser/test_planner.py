@@ -22,6 +22,7 @@ def test_planning_a_gold_set_and_drawing_it(server, page):
     page.wait_for_url("**/samples/*/")
     [sample] = team.api.get(f"{team.url}samples/").json()["items"]
     assert (sample["size"], sample["design"]) == (planned["units"], "random")
+    assert f"{planned['coders']} coder" in sample["name"]
 
 
 def test_cancelling_one_simulation_and_reading_another(server, page):

@@ -36,15 +36,44 @@ def test_figures_match_coding_unit_by_unit(coders):
     assert option.hours == pytest.approx((codings + (30 if coders == 1 else 0)) * 30 / 3600, rel=0.01)
 
 
+def test_figures_on_hard_units_match_coding_unit_by_unit():
+    rng, mean = np.random.default_rng(4), -1.2816
+    strength, slip, *noise = rng.standard_normal((5, 1000, 300), dtype=np.float32)
+    truth, model = strength + mean > 0, (strength + 0.4 * slip) / np.hypot(1, 0.4) + mean > 0
+    votes = strength + mean + 0.5 * np.array(noise) > 0
+    gold, share, ties = votes.sum(axis=0) > 1, votes.mean(), (votes[0] != votes[1]).mean()
+    f1 = 2 * (truth & model).sum() / (truth.sum() + model.sum())
+    measured = 2 * (gold & model).sum(axis=1) / (gold.sum(axis=1) + model.sum(axis=1))
+
+    asked = {"prevalence": 0.1, "alpha": 1 - ties / (2 * share * (1 - share)), "f1": f1, "threshold": 0.65}
+    found = plan(Study(**asked, errors="hard units"))
+    option = next(each for each in found.options if (each.units, each.coders) == (300, 2))
+    assert option.bias == pytest.approx(measured.mean() - f1, abs=0.005)
+    assert option.false_fail == pytest.approx((measured < 0.65).mean(), abs=0.04)
+    assert option.hours == pytest.approx(300 * (2 + ties) * 30 / 3600, rel=0.01)
+    assert found.coder_accuracy == pytest.approx((votes == truth).mean(), abs=0.002)
+    hopeful = plan(Study(**asked))
+    assert hopeful.cheapest.meets and hopeful.on_hard_units.risk > 2 * hopeful.cheapest.risk
+
+
+def test_a_threshold_that_always_saying_yes_would_pass_is_named():
+    assert "always says yes has an F1 of 0.750" in plan(Study(**USUAL | {"prevalence": 0.6})).notes[0]
+    assert not plan(Study(**USUAL)).notes
+
+
 @settings(max_examples=20)
 @given(
     prevalence=st.floats(0.001, 0.999),
     alpha=st.floats(0.05, 1),
     scores=st.lists(st.floats(0.05, 0.99), min_size=2, max_size=2, unique=True),
     rule=st.sampled_from(["figure", "interval"]),
+    errors=st.sampled_from(["independent", "hard units"]),
 )
-def test_the_cheapest_design_meets_the_risk_and_no_shown_one_is_cheaper(prevalence, alpha, scores, rule):
-    found = plan(Study(prevalence=prevalence, alpha=alpha, f1=scores[0], threshold=scores[1], rule=rule))
+def test_the_cheapest_design_meets_the_risk_and_no_shown_one_is_cheaper(
+    prevalence, alpha, scores, rule, errors
+):
+    asked = {"prevalence": prevalence, "alpha": alpha, "f1": scores[0], "threshold": scores[1]}
+    found = plan(Study(**asked, rule=rule, errors=errors))
     enough = [each for each in found.options if each.meets]
     if found.cheapest is None:
         assert found.notes and not enough
