@@ -1,6 +1,6 @@
 """The planner's speed through a real server, and how well its model foresees a score.
 
-Run: python -m benchmarks.simulation_planner [speed] [verdict] [gap]
+Run: python -m benchmarks.simulation_planner [speed] [verdict] [gap] [undecided]
 """
 
 import sys
@@ -20,6 +20,8 @@ from assay.simulation.coders import alpha_of, coder_error
 from assay.simulation.gap import assess_labels, expected_gap
 from assay.simulation.kinds import overlap
 from assay.simulation.measurement import measure
+from benchmarks.correction_error import CODER_NOISE
+from benchmarks.correction_error import f1 as f1_of
 from benchmarks.score_errors import BINARY, frame
 from benchmarks.startup import cpu_seconds
 from tests.servers import installation
@@ -85,7 +87,7 @@ def gap(rng):
     }
     for name, draw in settings.items():
         truth, model, _ = draw(1_000_000)
-        true_f1, rows = 2 * (truth & model).sum() / (truth.sum() + model.sum()), []
+        true_f1, rows = f1_of(truth, model), []
         for _, model, votes in map(draw, [1300] * TRIALS):
             yeses = votes.sum(axis=0)
             score, splits = scored(yeses > 1, model).categories["1"], Counter((int(yes), 3) for yes in yeses)
@@ -99,7 +101,24 @@ def gap(rng):
         )
 
 
+def undecided(rng):
+    """Two coders on hard units, with their ties left out."""
+    for alpha, noise in CODER_NOISE.items():
+        truth, model, votes = hard_units(rng, 20_000, noise, 2)
+        yeses = votes.sum(axis=0)
+        gold = frame(yeses > 1).astype(str).mask(frame(yeses) == 1)
+        found = score_run(match_run(gold, frame(model), [BINARY])).variables["v"]
+        score, splits = found.categories["1"], Counter((int(yes), 2) for yes in yeses)
+        decided = {split: count for split, count in splits.items() if split[0] != 1}
+        labels = assess_labels((yeses[yeses != 1] == 2).mean(), splits, decided)
+        shown = expected_gap(
+            "F1", score.f1, {"1": score}, {"1": labels}, None, found.undecided_effect.headline
+        )
+        real = score.f1.value - f1_of(truth, model)
+        print(f"alpha {alpha}: shown {shown.size.value:.3f}, {shown.direction}; real {real:+.3f}")
+
+
 if __name__ == "__main__":
-    for part in (speed, verdict, gap):
+    for part in (speed, verdict, gap, undecided):
         if part.__name__ in sys.argv[1:] or not sys.argv[1:]:
             part(np.random.default_rng(0))

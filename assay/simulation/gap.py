@@ -7,15 +7,13 @@ from typing import Literal
 
 from assay.errors import InputError
 from assay.figures import CONFIDENCE, Estimate, Figures
-from assay.formatting import percent
-from assay.scoring.results import CategoryScore
+from assay.formatting import figure, percent
+from assay.scoring.results import CategoryScore, Span
 from assay.simulation.coders import error_from_disagreement, majority_wrong, tied, true_share
-from assay.simulation.plans import Gap
+from assay.simulation.plans import NEGLIGIBLE, Gap
 
 # With fewer units coded twice, the coders' error rate is a guess.
 MIN_PAIRED_UNITS = 30
-# A bias that would show as 0.000 to 0.002 has no direction worth naming.
-_NEGLIGIBLE = 0.0025
 _NORMAL = NormalDist()
 
 # A unit's votes for the category, and all its votes.
@@ -70,6 +68,7 @@ def expected_gap(
     scores: Mapping[str, CategoryScore],
     labels: Mapping[str, Labels],
     threshold: float | None,
+    with_undecided: Span | None = None,
 ) -> Gap:
     """For `observed`, the mean F1 of these categories. `labels` is empty where the votes cannot tell."""
     if observed.low is None or observed.high is None:
@@ -78,20 +77,35 @@ def expected_gap(
         # The score's own interval already follows its weights, strata and clusters.
         spread = (observed.high - observed.low) / (2 * _NORMAL.inv_cdf((1 + CONFIDENCE) / 2))
         sampling = Estimate(value=_mean_distance(0, spread))
-    bias = _bias(scores, labels)
+    bias, lift = _bias(scores, labels), _lift(observed, with_undecided)
     if bias.value is None or spread is None:
         size = Estimate.undefined(str(bias.reason or sampling.reason))
     else:
-        size = Estimate(value=_mean_distance(bias.value, spread))
+        size = Estimate(value=max(_mean_distance(bias.value + each, spread) for each in (0, lift)))
+    direction, notes = _direction(bias.value), _notes(scores, labels) if bias.value else []
+    if lift >= NEGLIGIBLE:
+        notes.append(
+            "The score leaves out units that have no gold label. If the model is right on only half of them, "
+            f"as is usual for hard units, that flatters it by {figure(lift)}."
+        )
+        if bias.value is not None and _direction(bias.value + lift) != direction:
+            direction = "either way"
     return Gap(
         title=title,
         size=size,
         bias=bias,
         sampling=sampling,
-        direction=_direction(bias.value),
+        direction=direction,
         raised_threshold=min(threshold + size.value, 1) if threshold and size.value is not None else None,
-        notes=_notes(scores, labels) if bias.value else [],
+        notes=notes,
     )
+
+
+def _lift(observed: Estimate, with_undecided: Span | None) -> float:
+    """How far the score is above one in which the model tosses a coin on the undecided units."""
+    if with_undecided is None or observed.value is None:
+        return 0
+    return max(observed.value - (with_undecided.worst + with_undecided.best) / 2, 0)
 
 
 def _bias(scores: Mapping[str, CategoryScore], labels: Mapping[str, Labels]) -> Estimate:
@@ -121,7 +135,7 @@ def _notes(scores: Mapping[str, CategoryScore], labels: Mapping[str, Labels]) ->
 def _direction(bias: float | None) -> Literal["downward", "upward", "either way", "unknown"]:
     if bias is None:
         return "unknown"
-    return "either way" if abs(bias) < _NEGLIGIBLE else "downward" if bias < 0 else "upward"
+    return "either way" if abs(bias) < NEGLIGIBLE else "downward" if bias < 0 else "upward"
 
 
 def _mean_distance(mean: float, spread: float) -> float:

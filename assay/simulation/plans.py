@@ -11,6 +11,8 @@ from assay.inputs import Input
 MAX_UNITS = 20_000
 LOWEST_ALPHA = 0.05
 CODERS = (1, 2, 3, 5)
+# A bias that would show as 0.000 to 0.002 has no direction worth naming.
+NEGLIGIBLE = 0.0025
 
 Errors = Literal["independent", "hard units"]
 Prevalence = Annotated[float, Field(ge=0.001, le=0.999, description="The share of units in the category.")]
@@ -116,7 +118,7 @@ class Gap(Figures):
             chance = str(self.sampling.reason)
         if self.bias.value is None:
             return f"{self.bias.reason} {chance}"
-        if self.direction == "either way":
+        if abs(self.bias.value) < NEGLIGIBLE:
             effect = f"hardly move {self.title}"
         else:
             verb = "lower" if self.bias.value < 0 else "raise"

@@ -47,9 +47,9 @@ def _gap(view: ScoreView, name: str, labels: dict[str, Labels]) -> Gap | None:
         for code, each in found.categories.items()
         if (code == lead.category if lead.category else each.support) and code in labels
     }
-    gap = expected_gap(
-        lead.title, lead.estimate, scores, labels, threshold_for(view, name, lead.metric, lead.category)
-    )
+    threshold = threshold_for(view, name, lead.metric, lead.category)
+    with_undecided = found.undecided_effect.headline if found.undecided_effect else None
+    gap = expected_gap(lead.title, lead.estimate, scores, labels, threshold, with_undecided)
     is_random = view.score.gold_set.sampling in ("random", "weighted")
     return gap if is_random else gap.model_copy(update={"notes": [*gap.notes, _NOT_RANDOM]})
 

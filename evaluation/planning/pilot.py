@@ -135,7 +135,10 @@ def _from_score(view: ScoreView, variable: Variable, category: str) -> tuple[dic
         f1, prevalence = true_f1(found, labels), _prevalence(labels.share, labels.error)
         alpha = alpha_of(labels.coder_error, prevalence)
         values = {"f1": round(f1, 3), "prevalence": prevalence, "alpha": round(alpha, 3)}
-        note += f", which is about {figure(f1)} without the coders' errors"
+        note += (
+            f", which is about {figure(f1)} without the coders' errors. Its votes give a prevalence of "
+            f"{percent(prevalence, 1)} and an alpha of {figure(alpha)}"
+        )
     if threshold := threshold_for(view, variable.name, "f1", category):
         values["threshold"] = threshold
     return values, [f"{note}."]

@@ -58,6 +58,21 @@ def test_a_score_s_expected_gap_is_close_to_the_real_one(study, api, signed_in, 
     )
 
 
+def test_leaving_out_the_ties_of_two_coders_can_flatter_a_model(study, api):
+    """The model is right wherever the coders agree, and on half of their ties."""
+    units = study.add_units(200)
+    codings = [
+        (unit, coder, {"relevant": str(place if n < 16 else n % 2), "tone": "0"})
+        for n, unit in enumerate(units)
+        for place, coder in enumerate(study.coders[:2])
+    ]
+    frozen_gold(study, [study.add_round(codings)], undecided="leave_out")
+    score = scored_run(study, [{"id": unit.key, "relevant": str(n % 2)} for n, unit in enumerate(units)])
+    gap = api(study.modeller).get(study.api(f"scores/{score.pk}/")).json()["gaps"]["relevant"]
+    assert gap["direction"] == "either way" and gap["size"]["value"] == pytest.approx(0.04, abs=0.003)
+    assert "flatters it by 0.040" in " ".join(gap["notes"])
+
+
 def test_without_second_votes_only_the_sampling_error_is_given(study, api):
     _, score, _ = simulated_pilot(study, coders=1)
     gap = api(study.modeller).get(study.api(f"scores/{score.pk}/")).json()["gaps"]["relevant"]
