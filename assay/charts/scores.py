@@ -16,7 +16,7 @@ def intervals_chart(estimates: Mapping[str, Estimate], title: str, threshold: fl
     """One estimate a row, each with its interval."""
     rows = [{"name": name} | estimate.model_dump() for name, estimate in estimates.items()]
     base = alt.Chart(alt.InlineData(rows)).encode(y=alt.Y("name:N", sort=None, title=None))
-    x = alt.X("value:Q", title=title, scale=alt.Scale(zero=False, padding=12))
+    x = alt.X("value:Q", title=title, scale=alt.Scale(zero=False, padding=12), axis=alt.Axis(tickCount=6))
     layers = [
         base.mark_circle(size=70, opacity=1).encode(x),
         base.mark_rule(strokeWidth=2).encode(x="low:Q", x2="high:Q"),

@@ -51,10 +51,13 @@ class Table:
 
     @property
     def lengths(self) -> list[int]:
-        """By column, about how many characters it needs. A header may wrap."""
+        """By column, about how many characters it needs. A header may wrap, and is bold."""
         header = self.header or [""] * len(self.columns)
         return [
-            2 + min(max(map(len, [*"\n".join(cells).split("\n"), *title.split()])), _WIDEST_COLUMN)
+            2
+            + min(
+                max(_longest("\n".join(cells).split("\n")), _longest(title.split()) * 5 // 4), _WIDEST_COLUMN
+            )
             for title, cells in zip(header, self.columns, strict=True)
         ]
 
@@ -92,6 +95,10 @@ class Document:
         for block in self.blocks:
             kind = type(block)
             yield f"{kind.__name__} {next(numbers[kind])}" if kind in numbers else "", block
+
+
+def _longest(texts: Sequence[str]) -> int:
+    return max(map(len, texts), default=0)
 
 
 def printable(text: str) -> str:

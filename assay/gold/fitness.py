@@ -49,6 +49,7 @@ def assess_fitness(
     alpha: Estimate,
     sampling: Sampling,
     drifting_coders: int | None,
+    in_file_order: bool = False,
     test_share: float | None = None,
 ) -> Fitness:
     """`drifting_coders` is None where drift could not be tested. A caution leaves the verdict as it is."""
@@ -56,7 +57,7 @@ def assess_fitness(
         _alpha(alpha, summary.labelled),
         _size(summary, alpha, test_share),
         Check(name="Random sample", **_SAMPLING[sampling]),
-        _drift(drifting_coders),
+        _drift(drifting_coders, in_file_order=in_file_order),
         *([_cases(summary)] if summary.categories else []),
         _single_votes(summary, alpha),
         _left_out(summary),
@@ -75,8 +76,9 @@ def _alpha(alpha: Estimate, units: int) -> Check:
     if alpha.value is None:
         remedy = "Have a second coder code a random part of the units, blind."
         return _check(name, "unknown", f"Alpha is not known. {alpha.reason}", remedy)
-    # Rounded down, so that a miss never reads as the bar itself.
-    finding = f"Alpha is {figure(math.floor(alpha.value * 1000 + 1e-9) / 1000)}"
+    # A miss must not be rounded up to the bar itself.
+    shown = min(alpha.value, MIN_ALPHA - 0.001) if alpha.value < MIN_ALPHA else alpha.value
+    finding = f"Alpha is {figure(shown)}"
     if alpha.value < MIN_ALPHA:
         # Size makes up for noisy coding, but not for coding that is no better than chance.
         outweighed = units >= MIN_UNITS_AT_LOW_ALPHA and alpha.low is not None and alpha.low > 0
@@ -118,11 +120,15 @@ _SAMPLING: dict[Sampling, dict[str, Any]] = {
 }
 
 
-def _drift(drifting_coders: int | None) -> Check:
+def _drift(drifting_coders: int | None, *, in_file_order: bool) -> Check:
     if drifting_coders is None:
         remedy = f"It takes a round in which coders share units and code at least {2 * LOOK_EVERY} each."
         return _check("Drift", "unknown", "Drift could not be tested.", remedy)
     finding = f"{counted(drifting_coders, 'coder') if drifting_coders else 'No coder'} drifted."
+    if in_file_order:
+        finding += " That is along the rows of an imported file, which may not be the order of coding."
+        if not drifting_coders:
+            return _check("Drift", "caution", finding, "Check that each coder's rows are in their own order.")
     remedy = "Train those coders again, and have the units that they coded after the change recoded."
     return _check("Drift", "short" if drifting_coders else "met", finding, remedy)
 

@@ -1,5 +1,7 @@
 """What is settled before scoring: the thresholds to pass, and the seal on the test part."""
 
+from datetime import datetime
+
 from django.db import transaction
 from django.utils import timezone
 
@@ -9,6 +11,7 @@ from annotation.models import Member
 from assay.codebook import Variable
 from assay.errors import InputError
 from assay.scoring.options import CATEGORY_METRICS, ERROR_METRICS, Metric, Target
+from evaluation.gold.overlap import sealed_elsewhere
 from evaluation.models import GoldSet
 
 _ON_CATEGORIES: tuple[Metric, ...] = (
@@ -57,9 +60,22 @@ def reveal_test_scores(*, member: Member, gold_set: GoldSet) -> None:
     if gold_set.test_share is None:
         raise InputError("This gold set has no test part.")
     lock_project(member.project_id)
-    if gold_set.versions.filter(revealed_at=None).update(revealed_at=timezone.now()):
-        record(member, "test_scores_revealed", f"Revealed the test scores of “{gold_set.name}”.")
+    # Gold sets that share test units are unsealed together, and only by way of the newest.
+    sharing = list(GoldSet.objects.filter(pk__in=sealed_elsewhere(gold_set).values("gold_set")))
+    if newer := [other for other in sharing if _frozen_first(other) > _frozen_first(gold_set)]:
+        raise InputError(
+            f"The newer gold set “{newer[-1].name}” has units of this test part in its own. "
+            "Reveal that one, which reveals both."
+        )
+    for each in (gold_set, *sharing):
+        if each.versions.filter(revealed_at=None).update(revealed_at=timezone.now()):
+            record(member, "test_scores_revealed", f"Revealed the test scores of “{each.name}”.")
     gold_set.refresh_from_db(fields=["revealed_at"])
+
+
+def _frozen_first(gold_set: GoldSet) -> datetime:
+    first = gold_set.versions[0]
+    return first.frozen_at or first.created_at
 
 
 def _check_target(variable: Variable, target: Target) -> None:

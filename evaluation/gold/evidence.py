@@ -25,6 +25,7 @@ def weigh_evidence(
         clusters=design["cluster"].astype(str) if gold_set.project.cluster_column else None,
     )
     watched = [found for found in map(current_reliability, rounds) if found.drift_reason is None]
+    imported = {round_.pk for round_ in rounds if not round_.design}
     evidence = {}
     for variable in gold_set.variables:
         name = variable.name
@@ -32,6 +33,9 @@ def weigh_evidence(
         alerts = [alert for found in tested for alert in found.alerts if alert.variable == name]
         evidence[name] = Evidence(
             alpha=figures.variables[name].alpha,
+            cannot_code_rate=figures.variables[name].cannot_code_rate,
+            alpha_with_cannot_code=figures.variables[name].alpha_with_cannot_code,
+            in_file_order=any(found.round in imported for found in tested),
             second_opinion=second_opinion(codings, variable),
             drifting_coders=len({coder for alert in alerts for coder in alert.coders}) if tested else None,
         )

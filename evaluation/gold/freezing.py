@@ -18,6 +18,7 @@ from evaluation.gold.corrections import label_changes
 from evaluation.gold.counting import count_gold_set
 from evaluation.gold.drafts import check_undecided
 from evaluation.gold.options import Freezing, Split
+from evaluation.gold.overlap import open_elsewhere, refuse_to_unseal, sealed_elsewhere
 from evaluation.models import GoldSet
 from evaluation.runs.requests import score_again
 
@@ -57,13 +58,17 @@ def prepare_freeze(gold_set: GoldSet, split: Split) -> None:
     elif split.test_share:
         gold_set.test_share = split.test_share
         gold_set.split_seed = secrets.randbelow(10**9) if split.seed is None else split.seed
-        test_units = _draw_test_units(gold_set, split.test_share)
+        test_units, is_inherited = _draw_test_units(gold_set, split.test_share)
+        if is_inherited:
+            gold_set.test_share = len(test_units) / gold_set.size
     else:
         test_units = []
     # An earlier attempt may have marked others.
     gold_set.units.filter(is_test=True).update(is_test=False)
     for start in range(0, len(test_units), CHUNK_ROWS):
         gold_set.units.filter(unit_id__in=test_units[start : start + CHUNK_ROWS]).update(is_test=True)
+    if not gold_set.corrects:
+        refuse_to_unseal(gold_set, "Give this one a test part too")
     gold_set.content_hash, gold_set.frozen_at = content_hash(gold_set), timezone.now()
 
 
@@ -82,14 +87,31 @@ def content_hash(gold_set: GoldSet) -> str:
     return digest.hexdigest()
 
 
-def _draw_test_units(gold_set: GoldSet, share: float) -> list[int]:
-    """Whole clusters, so that no article is on both sides, and evenly from each stratum."""
+def _draw_test_units(gold_set: GoldSet, share: float) -> tuple[list[int], bool]:
+    """Whole clusters, so that no article is on both sides, and evenly from each stratum.
+
+    Clusters keep the side that they have in another gold set, and the second value says if any did.
+    """
     rows = fetch_rows(gold_set.units.order_by("unit_id").values_list("unit_id", "stratum", "cluster"))
     units = pd.DataFrame(rows, columns=["id", "stratum", "cluster"])
     random = np.random.default_rng(gold_set.split_seed)
-    clusters = units.drop_duplicates("cluster").sample(frac=1, random_state=random)
+    sealed, used = (
+        units["id"].isin(list(rows.values_list("unit_id", flat=True)))
+        for rows in (sealed_elsewhere(gold_set), open_elsewhere(gold_set))
+    )
+    is_used = units["cluster"].isin(units["cluster"][used])
+    is_kept = sealed | (units["cluster"].isin(units["cluster"][sealed]) & ~is_used)
+    free = units[~is_kept & ~is_used]
+    if free.empty and not is_kept.any():
+        raise InputError(
+            "Another gold set has put all of these units to use, so none is unseen enough for a test part. "
+            "Code more units, or choose no split."
+        )
+    wanted = np.clip((share * len(units) - is_kept.sum()) / max(len(free), 1), 0, 1)
+    clusters = free.drop_duplicates("cluster").sample(frac=1, random_state=random)
     lined_up = clusters.sort_values("stratum", kind="stable")["cluster"]
-    is_drawn = np.diff(np.floor(random.random() + share * np.arange(len(lined_up) + 1))) > 0
-    if is_drawn.all() or not is_drawn.any():
+    is_drawn = np.diff(np.floor(random.random() + wanted * np.arange(len(lined_up) + 1))) > 0
+    is_test = is_kept | units["cluster"].isin(lined_up[is_drawn])
+    if is_test.all() or not is_test.any():
         raise InputError(f"A test share of {share:g} leaves one part empty. Choose another, or no split.")
-    return list(units["id"][units["cluster"].isin(lined_up[is_drawn])].tolist())
+    return list(units["id"][is_test].tolist()), len(free) < len(units)

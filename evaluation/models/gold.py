@@ -163,6 +163,7 @@ class GoldSet(Imported):
                 alpha=found.alpha,
                 sampling=sampling,
                 drifting_coders=found.drifting_coders,
+                in_file_order=found.in_file_order,
                 test_share=self.test_share,
             )
             for name, found in self.evidence.items()

@@ -11,9 +11,13 @@ from evaluation.reports.wording import sentences
 
 def references(subject: Subject) -> Iterator[Block]:
     yield Heading("References")
-    if subject.scores and subject.gold_set.sampling in ("random", "weighted"):
+    if subject.scores and subject.gold_set.is_random:
         yield Paragraph(
             "Angelopoulos, Duchi and Zrnic (2023). PPI++: Efficient Prediction-Powered Inference.", "note"
+        )
+    if subject.scores and len(subject.coders) > 1:
+        yield Paragraph(
+            "Calderon, Reichart and Dror (2025). The Alternative Annotator Test for LLM-as-a-Judge.", "note"
         )
     if "dawid-skene" in subject.gold_set.methods.values():
         yield Paragraph("Dawid and Skene (1979). doi:10.2307/2346806", "note")

@@ -11,7 +11,7 @@ from evaluation.reports.subject import Subject
 from evaluation.reports.wording import bracketed, grouped, quoted, reasons, sentences
 
 # A crowd is described by the methods paragraph and the bundle.
-_MOST_CODERS = 40
+MOST_CODERS = 40
 
 
 def coders(subject: Subject) -> Iterator[Block]:
@@ -20,7 +20,7 @@ def coders(subject: Subject) -> Iterator[Block]:
         yield Paragraph(coding(subject))
         return
     yield Paragraph(sentences(coding(subject), training(subject), "Coders appear under pseudonyms."))
-    if len(subject.coders) > _MOST_CODERS:
+    if len(subject.coders) > MOST_CODERS:
         return
     units = subject.votes.groupby(level="coder").size()
     numbers = {round_.pk: number for round_, number in subject.round_numbers.items()}

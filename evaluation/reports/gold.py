@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from annotation.models import Sample
 from assay.documents.blocks import Block, Heading, Table
 from assay.formatting import counted, figure
-from evaluation.reports.methods import split
+from evaluation.reports.history import split
 from evaluation.reports.subject import Subject
 from evaluation.reports.wording import NOT_RECORDED, sentences
 

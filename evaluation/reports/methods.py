@@ -8,6 +8,7 @@ from assay import __version__
 from assay.figures import Estimate
 from assay.formatting import counted, percent
 from evaluation.gold.design import pooled_design
+from evaluation.reports import history
 from evaluation.reports.subject import Subject
 from evaluation.reports.wording import (
     MOST_NAMED,
@@ -35,11 +36,11 @@ def methods_paragraph(subject: Subject) -> str:
     parts: list[str | None] = [sampling(subject), coding(subject)]
     if not subject.gold_set.is_imported:
         parts += [training(subject), reliability(subject), *_drift(subject), *_rules(subject)]
-    parts += [*_left_out(subject), *_fitness(subject), split(subject)]
+    parts += [*history.corrections(subject), *_left_out(subject), *_fitness(subject), history.split(subject)]
     if view := subject.view:
         parts += [
             _model(subject, view),
-            selection(subject),
+            history.selection(subject),
             *_scoring(subject, view),
             *_results(subject, view),
         ]
@@ -128,31 +129,24 @@ def reliability(subject: Subject) -> str:
         if alphas
         else None,
         f"Krippendorff's alpha could not be computed for {quoted(undefined)}." if undefined else None,
+        _cannot_code(subject),
     )
 
 
-def split(subject: Subject) -> str | None:
-    gold_set = subject.gold_set
-    if gold_set.test_share is None:
+def _cannot_code(subject: Subject) -> str | None:
+    evidence = subject.gold_set.evidence
+    strict: dict[str, Estimate] = {
+        name: alpha
+        for name, found in evidence.items()
+        if (alpha := found.alpha_with_cannot_code) and alpha.value is not None
+    }
+    if not strict:
         return None
-    lead = f"A random test part of {counted(int(subject.design['is_test'].sum()), 'unit')} was set aside"
-    if gold_set.revealed_at is None:
-        return f"{lead}. Its scores are still sealed, and those given here are for the development part."
-    scores = gold_set.versions.filter(scores__created_at__gt=gold_set.revealed_at)
-    later = scores.values("scores__run").distinct().count()
-    after = f"; {counted(later, 'run')} {'was' if later == 1 else 'were'} scored after that" if later else ""
-    return f"{lead}, and its scores were sealed until {gold_set.revealed_at:%Y-%m-%d}{after}."
-
-
-def selection(subject: Subject) -> str:
-    if subject.runs_tried == 1:
-        return "The run is the only one that was scored against this gold set."
-    lead = f"The run is one of {subject.runs_tried} that were scored against this gold set"
-    if subject.view is not subject.best or len(subject.views) < subject.runs_tried:
-        return f"{lead}."
-    if subject.part == "test":
-        return f"{lead}, and ranked first on the development part."
-    return f"{lead}, and ranked first on the units reported here, so its score may be optimistic."
+    most = percent(max(evidence[name].cannot_code_rate or 0 for name in strict), 1)
+    return (
+        f"That leaves out the answers “cannot code” ({'up to ' * (len(strict) > 1)}{most} of all); "
+        f"with them counted as disagreement, alpha {_figures(strict)}."
+    )
 
 
 def _figures(estimates: Mapping[str, Estimate]) -> str:
@@ -166,7 +160,9 @@ def _figures(estimates: Mapping[str, Estimate]) -> str:
 
 def _drift(subject: Subject) -> Iterator[str]:
     if drifted := [name for name, found in subject.gold_set.evidence.items() if found.drifting_coders]:
-        yield f"For {quoted(drifted)}, a test found that at least one coder drifted during the work."
+        by_rows = any(subject.gold_set.evidence[name].in_file_order for name in drifted)
+        when = "along the rows of the imported file" if by_rows else "during the work"
+        yield f"For {quoted(drifted)}, a test found that at least one coder drifted {when}."
 
 
 def _rules(subject: Subject) -> Iterator[str]:
@@ -188,8 +184,6 @@ def _rules(subject: Subject) -> Iterator[str]:
 
 def _left_out(subject: Subject) -> Iterator[str]:
     gold_set = subject.gold_set
-    if gold_set.corrects:
-        yield f"These labels are version {gold_set.version} of the gold set, corrected after freezing."
     gaps = {name: each.undecided + each.uncodable + each.not_coded for name, each in gold_set.summary.items()}
     if gaps := {name: units for name, units in gaps.items() if units}:
         listed = joined([f"{units:,} for “{name}”" for name, units in gaps.items()])
@@ -226,8 +220,7 @@ def _model(subject: Subject, view: ScoreView) -> str:
 
 def _scoring(subject: Subject, view: ScoreView) -> Iterator[str]:
     scores, figures = subject.scores, view.figures
-    if readings := [name for name in view.score.readings if name in scores]:
-        yield f"For {quoted(readings)}, its raw output was converted by a mapping, cut points or a threshold."
+    yield from history.readings(subject, view)
     if seen := max((found.seen for found in scores.values()), default=0):
         yield f"We left out {counted(seen, 'unit')} that the model may have seen in training or as examples."
     for is_scale, fate in ((False, "of categories counted as wrong"), (True, "of numbers were left out")):

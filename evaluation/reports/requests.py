@@ -7,9 +7,10 @@ from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 from pydantic import Field
 
+from annotation.imports.columns import metadata_columns
 from annotation.models import Member, Project
 from assay.errors import InputError
-from assay.inputs import Input
+from assay.inputs import Input, Name
 from assay_jobs.queue import enqueue
 from evaluation.gold.finding import current_gold_sets
 from evaluation.gold.options import Id
@@ -23,6 +24,7 @@ class NewReport(Input):
     gold_set: Id | None = Field(default=None, description="By default, the one that was frozen last.")
     run: Id | None = Field(default=None, description="By default the best. The others are listed too.")
     texts: bool = Field(default=False, description="Whether the files may hold the units' texts.")
+    group_by: Name | None = Field(default=None, description="A metadata column, for figures by group.")
 
 
 def reports_of(project: Project) -> QuerySet[Report]:
@@ -42,9 +44,11 @@ def request_report(*, member: Member, wanted: NewReport) -> Report:
         raise InputError("A report needs a frozen gold set, and this project has none yet.")
     if wanted.run and not gold_set.scores.filter(run=wanted.run).exists():
         raise InputError(f"Run {wanted.run} has no score on “{gold_set.title}”.")
+    if wanted.group_by and wanted.group_by not in metadata_columns(member.project):
+        raise InputError(f"The texts have no metadata column “{wanted.group_by}”.")
     report = member.project.reports.create(gold_set=gold_set, run_id=wanted.run, texts=wanted.texts)
     report.job = enqueue(
-        write_report.given(report_id=report.pk),
+        write_report.given(report_id=report.pk, group_by=wanted.group_by),
         title="Write the report",
         project_id=member.project_id,
         user=member.user,

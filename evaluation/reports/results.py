@@ -7,7 +7,7 @@ from assay.codebook import Variable
 from assay.documents.blocks import Block, Figure, Heading, Paragraph, Table
 from assay.formatting import counted, figure, percent
 from assay.scoring.results import METRIC_TITLES, Confusion, Metrics, VariableScore
-from evaluation.reports.methods import selection
+from evaluation.reports.history import selection
 from evaluation.reports.subject import Subject
 from evaluation.reports.wording import (
     NOT_RECORDED,
@@ -207,7 +207,7 @@ def shares(subject: Subject, variable: Variable) -> Iterator[Block]:
     goes_beyond = view.figures.rows > subject.gold_set.size * view.figures.repetitions
     if variable.is_numeric or not goes_beyond or not subject.gold_set.is_random:
         return
-    found = analyses.shares(view, SharesQuestion(variable=variable.name))
+    found = analyses.shares(view, SharesQuestion(variable=variable.name, column=subject.group_by))
     yield Table(
         f"Shares of “{variable.name}” among the {found.units:,} units of the corpus",
         ["Category", "Model, raw", "Gold units alone", "Corrected"],
@@ -222,6 +222,18 @@ def shares(subject: Subject, variable: Variable) -> Iterator[Block]:
             reasons(share.corrected for share in found.categories.values()),
         ),
     )
+    if found.groups:
+        yield Table(
+            f"Shares of “{variable.name}” by {subject.group_by}",
+            ["Group", "Category", "Gold units", "Model, raw", "Corrected"],
+            [
+                [name, variable.titles[code], f"{group.gold_units:,}", figure(x.raw), bracketed(x.corrected)]
+                for name, group in found.groups.items()
+                for code, x in group.categories.items()
+                if variable.positive in (None, code)
+            ],
+            note=reasons(x.corrected for group in found.groups.values() for x in group.categories.values()),
+        )
 
 
 def _view(subject: Subject) -> ScoreView:

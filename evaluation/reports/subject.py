@@ -27,6 +27,8 @@ class Subject:
     # None asks for the best.
     wanted_run: int | None = None
     texts: bool = False
+    # A metadata column.
+    group_by: str | None = None
 
     @property
     def part(self) -> Part:
@@ -97,7 +99,7 @@ class Subject:
         return read_votes(self.gold_set)
 
     @cached_property
-    def _pseudonyms(self) -> dict[str, str]:
+    def pseudonyms(self) -> dict[str, str]:
         """In an order that neither the names nor the dates of joining give away."""
         salt = f"pseudonyms of project {self.gold_set.project_id}"
         names = self._named_votes.index.unique("coder")
@@ -106,11 +108,11 @@ class Subject:
 
     @property
     def coders(self) -> list[str]:
-        return list(self._pseudonyms.values())
+        return list(self.pseudonyms.values())
 
     @cached_property
     def votes(self) -> pd.DataFrame:
-        return self._named_votes.rename(index=self._pseudonyms, level="coder")
+        return self._named_votes.rename(index=self.pseudonyms, level="coder")
 
     @cached_property
     def vote_kinds(self) -> "pd.Series[str]":
@@ -145,9 +147,9 @@ class Subject:
         """What the gold set's coders did in training rounds before their coding for it ended."""
         ended = max((round_.closed_at for round_ in self.rounds if round_.closed_at), default=None)
         results = [
-            result.model_copy(update={"coder": self._pseudonyms[result.coder]})
+            result.model_copy(update={"coder": self.pseudonyms[result.coder]})
             for result in training_record(self.gold_set.project)
-            if result.coder in self._pseudonyms and result.last_saved_at and ended
+            if result.coder in self.pseudonyms and result.last_saved_at and ended
             if result.last_saved_at <= ended
         ]
         return sorted(results, key=lambda result: result.coder)

@@ -6,6 +6,7 @@ from assay.documents.blocks import Block, Heading, Paragraph, Table
 from assay.formatting import counted
 from evaluation.reports import methods as said
 from evaluation.reports.appendices import has_instructions
+from evaluation.reports.history import selection
 from evaluation.reports.subject import Subject
 from evaluation.reports.wording import NOT_RECORDED, PARTS, bracketed, sentences, span
 
@@ -26,7 +27,7 @@ def at_a_glance(subject: Subject) -> Iterator[Block]:
         f"The run “{view.score.run.name}” against {PARTS[subject.part]}" if view else "The gold set",
         ["Variable", "Coders' alpha", "Gold set", *(["Leading figure", "Score", "Verdict"] if view else [])],
         rows,
-        note=said.selection(subject) if view else "No run has been scored against this gold set.",
+        note=selection(subject) if view else "No run has been scored against this gold set.",
     )
     if gold_set.versions.filter(version__gt=gold_set.version).exclude(frozen_at=None).exists():
         yield Paragraph("A later version corrects this gold set, so these figures are out of date.")

@@ -18,7 +18,7 @@ from assay.documents.word import to_word
 from assay_jobs.running import report_progress
 from evaluation.models import Report
 from evaluation.planning.report import expected_gap
-from evaluation.reports import appendices, coding, embeddings, gold, results, rivals, summary
+from evaluation.reports import appendices, coding, comparisons, embeddings, gold, results, rivals, summary
 from evaluation.reports.bundle import write_bundle
 from evaluation.reports.corrected import corrected_score
 from evaluation.reports.methods import methods_paragraph
@@ -36,6 +36,8 @@ SCORE_SECTIONS: list[VariableSection] = [
     corrected_score,
     expected_gap,
     results.errors,
+    comparisons.beside_coders,
+    comparisons.by_group,
     results.shares,
 ]
 
@@ -75,10 +77,10 @@ def compose(subject: Subject) -> Document:
     )
 
 
-def write_files(report: Report) -> None:
+def write_files(report: Report, group_by: str | None) -> None:
     as_of = timezone.now()
     report_progress(0.05, "Reading the votes and scores")
-    subject = Subject(report.gold_set, report.run_id, report.texts)
+    subject = Subject(report.gold_set, report.run_id, report.texts, group_by)
     document = compose(subject)
     for at, (extension, render) in enumerate(RENDERERS.items()):
         report_progress(0.6 + 0.07 * at, f"Writing the {extension} file")

@@ -14,6 +14,7 @@ from assay.scoring.score import score_run
 from assay_jobs.running import report_progress
 from evaluation.gold.commitments import mark_scored
 from evaluation.gold.frames import read_gold_design, read_labels
+from evaluation.gold.overlap import refuse_to_unseal
 from evaluation.models import GoldSet, Run, Score
 from evaluation.runs.frames import read_ids, read_predictions
 from evaluation.runs.options import Scoring
@@ -57,6 +58,7 @@ def compute_score(
 def save_score(member: Member, score: Score) -> Score:
     run, gold_set = score.run, score.gold_set
     mark_scored(gold_set)
+    refuse_to_unseal(gold_set, "Score against that one")
     same_model = Q(run=run)
     if run.model:
         same_model |= Q(run__model=run.model, run__version=run.version, run__prompt=run.prompt)

@@ -4,6 +4,7 @@ from django.db.models import Q
 from django.http import HttpRequest, HttpResponse
 
 from annotation.access import Can, blind_rounds
+from annotation.imports.columns import metadata_columns
 from annotation.models import Member
 from assay_jobs.models import UNFINISHED
 from evaluation.gold.finding import current_gold_sets
@@ -28,6 +29,7 @@ def report(request: HttpRequest, member: Member) -> HttpResponse:
         gold_sets=list(dict.fromkeys([*current_gold_sets(project), gold_set])),
         runs=[score.run for score in latest_scores(gold_set).defer("figure_data")],
         wanted=wanted,
+        columns=metadata_columns(project),
         latest=written.first(),
         page=paginate(request, written[1:]),
         jobs=[each.job for each in jobs if each.job],

@@ -9,7 +9,7 @@ from sklearn.metrics import f1_score
 
 from assay_jobs.running import run_jobs
 from evaluation.models import Run, Score
-from tests.gold import frozen_gold
+from tests.gold import draft_gold, frozen_gold
 from tests.runs import scored_run
 from tests.study import CODEBOOK
 
@@ -220,3 +220,37 @@ def test_the_database_keeps_a_run_from_changing(study, gold_set):
     scored_run(study, ROWS)
     with pytest.raises(IntegrityError, match="does not change"):
         Run.objects.update(training_units=["u1"])
+
+
+def sealed_ids(gold_set):
+    return set(gold_set.units.filter(is_test=True).values_list("unit__key", flat=True))
+
+
+def test_another_gold_set_of_the_same_units_does_not_break_the_seal(study, client, coded, gold_set):
+    sealed = frozen_gold(study, [coded], test_share=0.5)
+    job = finish(client, client.post(study.api("runs/"), {"rows": ROWS, "gold_set": gold_set.pk}))
+    assert f"30 units of the sealed test part of “{sealed.name}”" in job["error"]
+    freezing = client.post(study.api(f"gold-sets/{draft_gold(study, [coded]).pk}/freeze/"), {})
+    assert "Give this one a test part too" in finish(client, freezing)["error"]
+    assert not Score.objects.exists()
+
+
+def test_a_larger_gold_set_keeps_each_unit_on_its_side(study, client, coded):
+    first = frozen_gold(study, [coded], test_share=0.5, seed=1)
+    more = study.add_round(
+        [(u, study.coders[0], {"tone": "0"}) for u in study.project.units.order_by("pk")[60:]]
+    )
+    larger = frozen_gold(study, [coded, more], test_share=0.5, seed=2)
+    assert sealed_ids(larger) & {row["id"] for row in ROWS} == sealed_ids(first)
+    assert (len(sealed_ids(larger)), larger.test_share) == (50, 0.5)
+    assert "Reveal that one" in client.post(study.api(f"gold-sets/{first.pk}/reveal/")).json()["detail"]
+    client.post(study.api(f"gold-sets/{larger.pk}/reveal/"))
+    assert study.project.events.filter(action="test_scores_revealed").count() == 2
+
+
+def test_units_that_a_model_was_scored_on_make_no_test_part(study, client, coded, gold_set):
+    scored_run(study, ROWS)
+    freezing = client.post(
+        study.api(f"gold-sets/{draft_gold(study, [coded]).pk}/freeze/"), {"test_share": 0.5}
+    )
+    assert "none is unseen" in finish(client, freezing)["error"]

@@ -9,6 +9,8 @@ from evaluation.gold.commitments import mark_scored
 from evaluation.gold.drafts import start_correction
 from evaluation.gold.finding import current_gold_sets
 from evaluation.gold.frames import read_gold_design, read_labels, read_votes
+from evaluation.gold.freezing import prepare_freeze
+from evaluation.gold.options import Split
 from evaluation.gold.rows import clear_units
 from evaluation.models import GoldSet
 from tests.gold import draft_gold, finished, freeze_gold, frozen_gold
@@ -142,9 +144,13 @@ def test_the_split_keeps_clusters_whole_and_repeats_with_its_seed(study):
     study.project.cluster_column = "article"
     study.project.save()
     round_ = study.add_round([(unit, study.coders[0], {"tone": "1"}) for unit in units])
-    one, again, other = (
-        read_gold_design(frozen_gold(study, [round_], test_share=0.3, seed=seed)) for seed in (1, 1, 2)
-    )
+    draft = draft_gold(study, [round_])
+
+    def split(seed):
+        prepare_freeze(draft, Split(test_share=0.3, seed=seed))
+        return read_gold_design(draft)
+
+    one, again, other = map(split, (1, 1, 2))
     assert one["is_test"].sum() == 12
     assert one.groupby("cluster")["is_test"].nunique().max() == 1
     assert one.equals(again)

@@ -8,13 +8,14 @@ from annotation.models import Sample
 from assay.scoring.options import Target
 from assay_jobs.running import run_jobs
 from evaluation.gold.commitments import reveal_test_scores, set_target
+from evaluation.gold.drafts import start_correction
 from evaluation.models import GoldSet
 from evaluation.reports.methods import methods_paragraph
 from evaluation.reports.subject import Subject
 from evaluation.reports.wording import bracketed
 from evaluation.reports.writing import compose
 from evaluation.scores.view import ScoreView
-from tests.gold import draft_gold, freeze_gold, frozen_gold
+from tests.gold import draft_gold, finished, freeze_gold, frozen_gold
 from tests.importing import Importing
 from tests.reports import HOSTILE, awkward_study, recompute, unpacked
 from tests.runs import scored_run
@@ -44,7 +45,7 @@ def tone_run(study, units, wrong=(), **options):
 
 def test_an_awkward_study_in_every_format(study, api, signed_in):
     gold_set, client = awkward_study(study), api(study.researcher)
-    report = written(study, client)
+    report = written(study, client, group_by="outlet")
     files = {format: client.get(url).getvalue() for format, url in report["files"].items()}
     page = files["html"].decode()
     word = docx.Document(io.BytesIO(files["docx"]))
@@ -60,6 +61,10 @@ def test_an_awkward_study_in_every_format(study, api, signed_in):
             "agrees",
             "Corrected",
             "Told apart",
+            "Alternative annotator test",
+            "“tone” by outlet",
+            "Shares of “tone” by outlet",
+            "may not be the order of coding",
         ):
             assert expected in text
         for found in view.figures.variables.values():
@@ -78,6 +83,7 @@ def test_an_awkward_study_in_every_format(study, api, signed_in):
         "Coder training is not recorded",
         "rest on a single vote",
         "stayed undecided",
+        "with them counted as disagreement, alpha was",
         "one of 2 that",
         "may be optimistic",
         "means over 2 repetitions",
@@ -199,3 +205,19 @@ def test_refusals_and_a_report_that_goes_out_of_date(study, api, signed_in):
     assert "have changed since" in browser.get(study.page("report/")).text
     written(study, client)
     assert "have changed since" not in browser.get(study.page("report/")).text
+
+
+def test_the_paragraph_owns_up_to_earlier_scores_tuned_readings_and_corrections(study, api):
+    units, client = study.add_units(9), api(study.owner)
+    run = tone_run(study, units, gold_set=tone_gold(study, units).pk).run
+    again = tone_gold(study, units)
+    for cuts in ([-0.5, 0.5], [-0.5, 1.5]):
+        client.post(study.api(f"runs/{run.pk}/scores/"), {"readings": {"tone": {"cuts": cuts}}})
+        run_jobs()
+    draft = finished(start_correction(member=study.owner, gold_set=again, note="A slip."))
+    decision = {"unit": "u1", "variable": "tone", "label": TONES[(units[0].pk + 1) % 3], "reason": "Reread."}
+    client.post(study.api(f"gold-sets/{draft.pk}/adjudications/"), decision)
+    text = methods_paragraph(Subject(freeze_gold(study, draft)))
+    assert "1 run had been scored on 9 of these units" in text
+    assert "2 ways of reading its output" in text
+    assert "1 label corrected after models had been scored" in text
