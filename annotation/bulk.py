@@ -24,7 +24,7 @@ def insert_rows(
     tail = tuple(constants.values())
     remaining = iter(rows)
     while chunk := [(*row, *tail) for row in islice(remaining, CHUNK_ROWS)]:
-        with transaction.atomic(), connection.cursor() as cursor:
+        with transaction.atomic(savepoint=False), connection.cursor() as cursor:
             if connection.vendor == "sqlite":
                 cursor.executemany(f"INSERT INTO {table} ({names}) VALUES ({marks})", chunk)
                 continue
@@ -38,6 +38,17 @@ def fetch_rows(values: models.QuerySet[Any, Any]) -> list[tuple[Any, ...]]:
     with connection.cursor() as cursor:
         cursor.execute(*values.query.sql_with_params())
         return list(cursor.fetchall())
+
+
+def json_member(field: str, key: str) -> models.Func:
+    """One member of a JSON object, as text. Django's look-up takes the name 2020 for an index."""
+    if connection.vendor == "sqlite":
+        template, joiner = "(SELECT value FROM json_each(%(expressions)s)", ") WHERE key = "
+    else:
+        template, joiner = "(%(expressions)s::text)", " ->> "
+    return models.Func(
+        field, models.Value(key), template=template, arg_joiner=joiner, output_field=models.TextField()
+    )
 
 
 def _constants(

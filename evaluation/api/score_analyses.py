@@ -105,7 +105,7 @@ def export_inference_table(
     member = enter(request, project_id, Can.SEE_ANSWERS)
     view = view_of(member, score_id, question.part)
     name = view.name_of(question.variable)
-    run = matched(view, with_corpus=True)
+    run = matched(view, name, with_corpus=True)
     table = inference_table(run, name, probability_sample=view.score.gold_set.is_random)
     record(
         member, "exported", f"Exported gold labels and predictions of “{name}” for “{view.score.run.name}”."

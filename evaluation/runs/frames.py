@@ -1,6 +1,7 @@
 """A run's predictions in storage: one Parquet file, indexed by unit and repetition."""
 
 import io
+from collections.abc import Collection
 
 import pandas as pd
 import pyarrow.parquet
@@ -25,9 +26,12 @@ def write_predictions(run: Run, predictions: pd.DataFrame) -> str:
     return default_storage.save(name, ContentFile(packed.getvalue()))
 
 
-def read_predictions(run: Run, *, with_extras: bool = False) -> pd.DataFrame:
+def read_predictions(
+    run: Run, names: Collection[str] | None = None, *, with_extras: bool = False
+) -> pd.DataFrame:
     """The extras are the file's other columns, such as a confidence."""
-    columns = None if with_extras else [*_INDEX, *run.variables]
+    wanted = [name for name in run.variables if names is None or name in names]
+    columns = None if with_extras else [*_INDEX, *wanted]
     with default_storage.open(run.file.name) as file:
         frame: pd.DataFrame = pyarrow.parquet.read_table(file, columns=columns).to_pandas()
     if run.repetitions == 1:

@@ -20,7 +20,7 @@ def draw_by_predictions(*, member: Member, run: Run, wanted: SampleByPredictions
         raise InputError(f"The run has no predictions for “{name}”.")
     if variable.is_numeric or variable.type == "multilabel":
         raise InputError(f"“{name}” does not give each unit one category, so it makes no strata.")
-    raw = read_predictions(run)[name]
+    raw = read_predictions(run, [name])[name]
     raw = raw.set_axis(raw.index.get_level_values(0))
     raw = raw[~raw.index.duplicated()]
     vocabulary = Vocabulary(variable)

@@ -35,14 +35,13 @@ Found = TypeVar("Found", bound=Figures)
 FORMAT = 1
 
 
-def matched(view: ScoreView, *, with_corpus: bool = False) -> MatchedRun:
-    run = view.score.run
-    return match(
-        view.score,
-        read_predictions(run),
-        view.part,
-        read_ids(run.project.units.all()) if with_corpus else None,
-    )
+def matched(view: ScoreView, name: str | None = None, *, with_corpus: bool = False) -> MatchedRun:
+    """With a name, only that variable is read, and those on which its filter rests."""
+    run, names = view.score.run, [name] if name else None
+    while names and (rule := view.score.gold_set.variable(names[-1]).filter):
+        names.append(rule.variable)
+    corpus = read_ids(run.project.units.all()) if with_corpus else None
+    return match(view.score, read_predictions(run, names), view.part, corpus, names)
 
 
 def comparison(gold_set: GoldSet, name: str, part: str | None) -> findings.Comparison:
@@ -54,7 +53,7 @@ def comparison(gold_set: GoldSet, name: str, part: str | None) -> findings.Compa
         findings.Comparison,
         views,
         [name],
-        lambda: compare_runs({v.score.run.name: matched(v) for v in views}, name),
+        lambda: compare_runs({v.score.run.name: matched(v, name) for v in views}, name),
     )
 
 
@@ -64,7 +63,7 @@ def groups(view: ScoreView, question: GroupsQuestion) -> findings.GroupScores:
     def compute() -> findings.GroupScores:
         gold_set = view.score.gold_set
         values = _metadata(gold_set.project, column, Unit.objects.filter(gold_units__gold_set=gold_set))
-        return score_groups(matched(view), name, values)
+        return score_groups(matched(view, name), name, values)
 
     return computed_once(findings.GroupScores, [view], [name, column], compute)
 
@@ -80,7 +79,7 @@ def criterion(view: ScoreView, question: CriterionQuestion) -> findings.Criterio
     def compute() -> findings.Criterion:
         project = view.score.gold_set.project
         grouping = _metadata(project, by) if by else None
-        run, values = matched(view), _metadata(project, measure)
+        run, values = matched(view, name), _metadata(project, measure)
         design = _run_design(view.score.gold_set, run, values.index)
         return criterion_validity(run, name, values, by=grouping, category=category, design=design)
 
@@ -103,7 +102,7 @@ def shares(view: ScoreView, question: SharesQuestion) -> findings.CorpusShares:
         gold_set = view.score.gold_set
         grouping = _metadata(gold_set.project, column) if column else None
         found = corpus_shares(
-            matched(view, with_corpus=True), name, grouping, probability_sample=gold_set.is_random
+            matched(view, name, with_corpus=True), name, grouping, probability_sample=gold_set.is_random
         )
         return found.model_copy(update={"notes": [*found.notes, *_outside_frame(gold_set)]})
 
@@ -114,10 +113,10 @@ def coders(view: ScoreView, question: CodersQuestion) -> findings.BesideCoders:
     name, skill = view.name_of(question.variable), question.skill
 
     def compute() -> findings.BesideCoders:
-        votes = read_votes(view.score.gold_set, view.part, tie_breaks=False)
+        votes = read_votes(view.score.gold_set, view.part, tie_breaks=False, only=name)
         if votes.empty:
             raise InputError("This gold set was imported, so it has no coders to set the model beside.")
-        return beside_coders(matched(view), name, votes, epsilon=EPSILON[skill])
+        return beside_coders(matched(view, name), name, votes, epsilon=EPSILON[skill])
 
     return computed_once(findings.BesideCoders, [view], [name, skill], compute)
 

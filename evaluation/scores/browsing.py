@@ -15,9 +15,9 @@ def scored_units(view: ScoreView, query: UnitsQuestion) -> ScoredUnits:
     gold_set, name = view.score.gold_set, view.name_of(query.variable)
     if query.other is not None:
         other = get_object_or_404(scores_of(gold_set.project), pk=query.other, gold_set=gold_set)
-        table = differing_units(matched(view), matched(ScoreView(other, view.part)), name)
+        table = differing_units(matched(view, name), matched(ScoreView(other, view.part), name), name)
     else:
-        table = unit_table(matched(view), name)
+        table = unit_table(matched(view, name), name)
     cell = {side: value for side in ("gold", "predicted") if (value := getattr(query, side)) is not None}
     for side, value in cell.items():
         table = table[(table[side] == value) & table["outcome"].isin(["right", *ERRORS])]

@@ -25,7 +25,7 @@ def corrected(view: ScoreView, variable: str | None) -> Corrected:
     final = [audit.round for audit in audits_of(gold_set) if audit.is_final and audit.coded]
 
     def compute() -> Corrected:
-        run = matched(view)
+        run = matched(view, name)
         found: dict[str, object] = {}
         try:
             found["votes"] = _from_votes(view, run, name)
@@ -55,7 +55,9 @@ def _observed(view: ScoreView, name: str) -> tuple[str, Rates]:
 def _from_votes(view: ScoreView, run: MatchedRun, name: str) -> VoteCorrection:
     if view.score.gold_set.is_imported:
         raise InputError("This gold set was imported, so it has no votes.")
-    return correct_from_votes(run, name, read_votes(view.score.gold_set, view.part, tie_breaks=False))
+    return correct_from_votes(
+        run, name, read_votes(view.score.gold_set, view.part, tie_breaks=False, only=name)
+    )
 
 
 def _from_audit(view: ScoreView, run: MatchedRun, name: str, rounds: list[Round]) -> AuditCorrection:

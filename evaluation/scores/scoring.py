@@ -1,6 +1,6 @@
 """Scoring a run against a gold set."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import pandas as pd
 from django.db import transaction
@@ -71,9 +71,16 @@ def save_score(member: Member, score: Score) -> Score:
     return score
 
 
-def match(score: Score, predictions: pd.DataFrame, part: Part, corpus: pd.Index | None = None) -> MatchedRun:
+def match(
+    score: Score,
+    predictions: pd.DataFrame,
+    part: Part,
+    corpus: pd.Index | None = None,
+    names: Sequence[str] | None = None,
+) -> MatchedRun:
+    """With `names`, the predictions hold only those variables, and only their labels are read."""
     gold_set = score.gold_set
-    labels = read_labels(gold_set, part)
+    labels = read_labels(gold_set, part, names)
     if part != "all" and not among(labels.index, predictions.index.get_level_values(0).unique()).any():
         # A run for one part only has missed every unit of the other.
         predictions = _with_blank_row(predictions, labels.index[0])
@@ -85,7 +92,8 @@ def match(score: Score, predictions: pd.DataFrame, part: Part, corpus: pd.Index 
         readings={
             name: reading
             for name, reading in score.readings.items()
-            if name in gold_set.methods or name not in predictions
+            if (name in gold_set.methods or name not in predictions)
+            and (names is None or name in predictions)
         },
         seen=score.seen,
         corpus=corpus,
