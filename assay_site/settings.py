@@ -1,5 +1,7 @@
 """Settings, read from the environment. docs/deployment.md describes each variable."""
 
+import gc
+import os
 import re
 from datetime import timedelta
 from typing import Any
@@ -11,6 +13,11 @@ from assay.errors import InputError
 from assay_site import data_folder, static_files
 
 env = environ.Env()
+
+# At the default of 700, Python spends half of a bulk read looking for cycles among the rows.
+gc.set_threshold(50_000)
+# Our products of vectors are too short to share out. Threads would only spin, on cores that coders need.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 DATA_DIR = data_folder.create(data_folder.locate())
 SECRET_KEY = env.str("ASSAY_SECRET_KEY", "") or data_folder.secret_key(DATA_DIR)
@@ -79,7 +86,9 @@ if _database["ENGINE"].endswith("sqlite3"):
         # A deferred transaction that starts to write fails at once if another has written meanwhile.
         "transaction_mode": "IMMEDIATE",
         "timeout": 30,
-        "init_command": "PRAGMA journal_mode=WAL; PRAGMA journal_size_limit=67108864",
+        # With the default cache of 2 MB, a large round's indexes spill, and it takes twice as long to open.
+        "init_command": "PRAGMA journal_mode=WAL; PRAGMA journal_size_limit=67108864; "
+        "PRAGMA cache_size=-32768",
     }
 DATABASES = {"default": _database | {"CONN_MAX_AGE": None, "CONN_HEALTH_CHECKS": True}}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
