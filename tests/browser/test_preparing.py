@@ -13,6 +13,8 @@ def test_revising_a_codebook_in_the_editor(server, page):
     expect(page.get_by_label("Code of category 1")).not_to_be_editable()
     page.get_by_label("Label of category 1").fill("Gloomy <b>")
     expect(preview).to_contain_text("Gloomy <b>")
+    page.get_by_label("Definition").fill("The **mood** of it.")
+    expect(preview.locator("strong")).to_have_text("mood")
 
     page.get_by_role("button", name="Add a variable").click()
     page.get_by_label("Question").fill("Which sector?")
@@ -49,7 +51,12 @@ def test_drawing_and_enlarging_a_sample(server, page):
 
     page.get_by_role("radio", name="Random Every unit").check()
     page.get_by_role("spinbutton", name="Units").fill("10")
+    # The next page never comes, as if it were slow, and the researcher clicks again.
+    page.route("**/projects/*/samples/*/", lambda route: route.fulfill(status=204), times=1)
+    with page.expect_response(lambda response: response.status == 204) as drawn:
+        page.get_by_role("button", name="Draw").click()
     page.get_by_role("button", name="Draw").click()
+    page.goto(drawn.value.url)
     expect(page.get_by_text("No group’s share differs")).to_be_visible()
     page.get_by_label("New total").fill("20")
     page.get_by_role("button", name="Enlarge").click()
@@ -57,3 +64,4 @@ def test_drawing_and_enlarging_a_sample(server, page):
     expect(page.get_by_text("No group’s share differs")).to_be_visible()
     page.get_by_role("link", name="Browse its texts").click()
     expect(page.locator("tbody tr")).to_have_count(20)
+    assert team.api.get(f"{team.url}samples/").json()["count"] == 2

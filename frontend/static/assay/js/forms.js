@@ -54,7 +54,8 @@ const copyable = (text) =>
 
 export async function submit(form, submitter) {
   const { api, then, reveal, done, save, confirm: question } = form.dataset;
-  if (form.ariaBusy || (question && !confirm(question))) return;
+  if (form.ariaBusy) return;
+  if (question && !confirm(question)) return undoChange(form);
   const [method, url] = api.split(" ");
   const outcome = form.querySelector("[data-outcome]") ?? form.appendChild(element("div", { "data-outcome": true, "aria-live": "polite" }));
   form.ariaBusy = "true";
@@ -70,14 +71,25 @@ export async function submit(form, submitter) {
       element("a", { href: pick(answer, save), download: "" }).click();
       outcome.replaceChildren(element("p", { class: "notice good" }, "The download has started."));
     } else if (done) outcome.replaceChildren(element("p", { class: "notice good" }, done));
-    else if (then) location.assign(then.replace(/\{([\w.]+)\}/g, (_, path) => encodeURIComponent(pick(answer, path))));
-    else location.reload();
+    else return leave(form, then?.replace(/\{([\w.]+)\}/g, (_, path) => encodeURIComponent(pick(answer, path))));
   } catch (error) {
     outcome.replaceChildren(problem(error.message));
     outcome.scrollIntoView({ block: "nearest" });
-  } finally {
-    form.ariaBusy = null;
+    undoChange(form);
   }
+  form.ariaBusy = null;
+}
+
+/** The form stays busy while the next page loads, or a second click would open a second round. */
+function leave(form, url) {
+  addEventListener("pageshow", () => (form.ariaBusy = null), { once: true });
+  if (url) location.assign(url);
+  else location.reload();
+}
+
+/** A field that saves itself must not go on showing a value that was not saved. */
+function undoChange(form) {
+  if ("submitOnChange" in form.dataset) form.reset();
 }
 
 export function applyConditions(root) {

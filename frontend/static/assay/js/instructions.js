@@ -24,5 +24,5 @@ export function instructions(form) {
     );
   });
   if (form.instructions_html) sections.unshift(element("section", {}, prose(form.instructions_html)));
-  return element("div", { class: "instructions" }, sections.length ? sections : element("p", { class: "muted" }, "This codebook has no instructions beyond its questions."));
+  return element("div", { class: "instructions" }, sections.length ? sections : element("p", { class: "muted" }, "There are no instructions beyond the questions."));
 }

@@ -1,6 +1,7 @@
 // The codebook editor: the draft's outline, saving as it changes, and the preview.
 import { call } from "../api.js";
 import { element } from "../dom.js";
+import { instructions } from "../instructions.js";
 import { Questions } from "../questions.js";
 import { button, folded, instructionFields, section } from "./fields.js";
 import { newVariable, variableCard } from "./variable.js";
@@ -35,8 +36,14 @@ function showPreview() {
     answers[filter.variable] = named(filter.variable).type === "multilabel" ? filter.codes : filter.codes[0];
   }
   const place = element("div");
-  byId("preview").replaceChildren(place);
+  const explained = opened ? { variables: form.variables.filter(({ name }) => name === opened.name) } : form;
+  byId("preview").replaceChildren(place, element("h2", {}, "Instructions"), instructions(explained));
   new Questions(place, form, {}).show(answers);
+}
+
+function turnTo(variable) {
+  opened = variable;
+  showPreview();
 }
 
 async function send() {
@@ -71,15 +78,12 @@ const outline = section({ class: "stack" }, (node) => {
     node.redraw("[open] [data-question]");
   };
   return [
-    folded("General instructions", () => instructionFields(draft), { class: "card", name: "part" }),
+    folded("General instructions", () => instructionFields(draft), { class: "card", name: "part", ontoggle: ({ target }) => target.open && turnTo(null) }),
     draft.variables.map((variable, index) =>
       variableCard(draft.variables, index, {
         published: draft.variables.findIndex(({ name }) => name === variable.name) === index ? published.get(variable.name) : undefined,
         open: variable === opened,
-        onopen: () => {
-          opened = variable;
-          showPreview();
-        },
+        onopen: turnTo,
         redraw: node.redraw,
       }),
     ),
