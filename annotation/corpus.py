@@ -10,11 +10,16 @@ from pydantic import Field
 
 from annotation.bulk import json_member
 from annotation.models import Project, Unit
+from assay.errors import InputError
 from assay.inputs import Input, Prose
 
 
 class UnitFilter(Input):
-    search: Prose = Field(default="", max_length=500, description="Words that the text holds, or an id.")
+    search: Prose = Field(
+        default="",
+        max_length=500,
+        description="Words in the text. A unit with this id comes first, as an extra.",
+    )
     column: Prose = Field(default="", description="A metadata column, which must equal `value`.")
     value: Prose = ""
     sample: int | None = None
@@ -26,15 +31,19 @@ def find_units(project: Project, wanted: UnitFilter, limit: int) -> tuple[list[U
     units = project.units.filter(pk__gt=wanted.after).order_by("pk")
     if wanted.sample is not None:
         units = units.filter(samples__sample=wanted.sample)
+    if wanted.value and not wanted.column:
+        raise InputError(f"Choose the column that must equal “{wanted.value[:80]}”.")
     if wanted.column:
         units = units.alias(cell=metadata_value(wanted.column)).filter(cell=wanted.value)
+    by_id = []
     if words := wanted.search.split():
-        if by_id := list(units.filter(key=wanted.search.strip())):
-            return by_id, None
+        # Ids are often numbers, and the id 2020 must not hide the texts that name the year.
+        by_id = [] if wanted.after else list(units.filter(key=wanted.search.strip()))
+        units = units.exclude(key=wanted.search.strip())
         for word in words:
             units = _containing(units, word)
     found = list(units[: limit + 1])
-    return found[:limit], found[limit - 1].pk if len(found) > limit else None
+    return by_id + found[:limit], found[limit - 1].pk if len(found) > limit else None
 
 
 def shown_columns(project: Project) -> list[str]:

@@ -11,7 +11,9 @@ from frontend.pages import PAGE_SIZE, asked, project_page, show
 def units(request: HttpRequest, member: Member) -> HttpResponse:
     project = member.project
     wanted = asked(request, UnitFilter)
-    found, following = find_units(project, wanted, PAGE_SIZE)
+    # The form always sends a column, and an empty field beside it means no filter.
+    applied = wanted if wanted.value else wanted.model_copy(update={"column": ""})
+    found, following = find_units(project, applied, PAGE_SIZE)
     return show(
         request,
         member,

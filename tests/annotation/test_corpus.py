@@ -21,8 +21,15 @@ def test_search_ignores_case_in_any_script_and_takes_symbols_literally(find):
     assert find(search="ü*r") == find(search="ü.er") == find(search="_") == []
 
 
-def test_search_finds_an_id_exactly(find):
+def test_an_id_comes_first_and_hides_no_text(study, find):
     assert find(search="7") == ["7"]
+    Unit.objects.create(project=study.project, key="100", text="The 100th")
+    assert find(search="100") == ["100", "007"]
+
+
+def test_a_value_needs_its_column_and_the_page_ignores_an_empty_one(study, api, signed_in, find):
+    assert api(study.owner).get(study.api("units/"), {"value": "gold"}).status_code == 400
+    assert "Über" in signed_in(study.owner).get(study.page("texts/?column=label&value=")).text
 
 
 def test_any_column_name_and_value_filters(find):
