@@ -50,12 +50,12 @@ def appoint_reference(round_: Round, member: Member, units: Sequence[int]) -> Ro
         assignment__unit__in=asked.values("unit"),
         counts=True,
     )
-    newest = {
-        coding.assignment.unit_id: coding for coding in given.select_related("assignment").order_by("pk")
-    }
+    newest = {c.assignment.unit_id: c for c in given.select_related("assignment__round").order_by("pk")}
     for assignment in asked.filter(unit__in=given.values("assignment__unit")):
         coding = newest[assignment.unit_id]
-        add_revision(assignment, Revision(coding.answers, coding.comment))
+        # Outside training the comment was for researchers only, and here coders may read it.
+        explanation = coding.comment if coding.assignment.round.is_training else ""
+        add_revision(assignment, Revision(coding.answers, explanation))
     return part
 
 

@@ -17,6 +17,11 @@ from assay.figures import Figures
 TOLERANCE = 0.1
 
 
+class Matches(Figures):
+    answers: int
+    matched: int
+
+
 class TrainingResult(Figures):
     """One coder in one training round. `share` is null until an answer can be compared."""
 
@@ -30,6 +35,8 @@ class TrainingResult(Figures):
     answers: int
     matched: int
     share: float | None
+    # The pass mark is for all answers together, which can hide one variable that a coder gets wrong.
+    variables: dict[str, Matches]
     pass_mark: float | None
     # Null without a pass mark, and while they are still coding.
     passed: bool | None
@@ -37,6 +44,13 @@ class TrainingResult(Figures):
     last_saved_at: datetime | None
     # Later rounds that a researcher let them into without a pass.
     waived_for: list[str]
+
+    @property
+    def weakest(self) -> tuple[str, Matches] | None:
+        """The variable with the lowest share of matches, where there are several and one has a miss."""
+        if len(self.variables) < 2 or self.matched == self.answers:
+            return None
+        return min(self.variables.items(), key=lambda item: item[1].matched / item[1].answers)
 
 
 def compare(codebook: Codebook, given: Mapping[str, Answer], right: Mapping[str, Answer]) -> dict[str, bool]:
@@ -57,6 +71,11 @@ def _matches(variable: Variable, mine: Answer, theirs: Answer) -> bool:
     return abs(mine - theirs) <= TOLERANCE * scale * (1 + 1e-9)
 
 
+def _by_variable(codebook: Codebook, compared: list[dict[str, bool]]) -> dict[str, Matches]:
+    marks = {v.name: [unit[v.name] for unit in compared if v.name in unit] for v in codebook.scored}
+    return {name: Matches(answers=len(own), matched=sum(own)) for name, own in marks.items() if own}
+
+
 def training_results(round_: Round, coder: Member | None = None) -> list[TrainingResult]:
     parts = round_.coders.filter(is_reference=False, **({"member": coder} if coder else {}))
     right = dict(reference_codings(round_).values_list("assignment__unit_id", "answers"))
@@ -71,13 +90,8 @@ def training_results(round_: Round, coder: Member | None = None) -> list[Trainin
     results = []
     for part in parts.select_related("member").order_by("member__name"):
         own, turn_states = codings[part.member_id], states[part.member_id]
-        marks = [
-            mark
-            for coding in own
-            for mark in compare(
-                version.codebook, coding.answers, right.get(coding.assignment.unit_id, {})
-            ).values()
-        ]
+        compared = [compare(version.codebook, c.answers, right.get(c.assignment.unit_id, {})) for c in own]
+        marks = [mark for unit in compared for mark in unit.values()]
         share = sum(marks) / len(marks) if marks else None
         coded = turn_states.count(Assignment.State.DONE)
         complete = coded == len(turn_states)
@@ -96,6 +110,7 @@ def training_results(round_: Round, coder: Member | None = None) -> list[Trainin
                 answers=len(marks),
                 matched=sum(marks),
                 share=share,
+                variables=_by_variable(version.codebook, compared),
                 pass_mark=round_.pass_mark,
                 passed=passed,
                 active_seconds=sum(coding.active_seconds or 0 for coding in own),

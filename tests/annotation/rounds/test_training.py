@@ -1,6 +1,7 @@
 import pytest
 
 from annotation.models import Coding
+from annotation.rounds.opening import close_round
 from annotation.rounds.training import compare
 from assay.codebook import CANNOT_CODE, NOT_APPLICABLE, Codebook
 from tests.coding import NO, YES, Desk, open_round, round_api, try_round
@@ -32,6 +33,32 @@ def test_feedback_comes_with_the_save_and_makes_the_answer_final(study):
     again = desk.save(unit, YES)
     assert (again["revision"], again["counts"], again["feedback"]) == (2, False, feedback)
     assert Coding.objects.get(assignment__coder=study.coders[0], counts=True).answers["relevant"] == "0"
+
+
+def test_a_pass_does_not_hide_the_variable_that_a_coder_gets_wrong(study, api, signed_in):
+    round_ = training(study, 2, pass_mark=0.6, coders=[study.coders[0].pk])
+    Desk(round_, study.coders[0]).code(YES | {"tone": "0"})
+    (result,) = api(study.owner).get(study.api("training/")).json()
+    assert result["passed"]
+    assert {name: own["matched"] for name, own in result["variables"].items()} == {
+        "relevant": 2,
+        "topic": 2,
+        "tone": 0,
+    }
+    assert (
+        '<td>tone <small class="muted nowrap">0 of 2'
+        in signed_in(study.owner).get(study.page("rounds/")).text
+    )
+
+
+def test_a_private_comment_does_not_become_an_explanation(study):
+    checked = open_round(study, 1, reference=study.owner.pk, coders=[study.coders[0].pk])
+    Desk(checked, study.owner).code(comment="Watch coder-1 on this one.")
+    Desk(checked, study.coders[0]).code()
+    close_round(member=study.owner, round_=checked)
+    desk = Desk(open_round(study, purpose="training", sample=checked.sample_id), study.coders[1])
+    feedback = desk.save(desk.next())["feedback"]
+    assert (feedback["answers"], feedback["explanation_html"]) == (YES, "")
 
 
 def test_a_pass_mark_gates_the_next_round(study, api):

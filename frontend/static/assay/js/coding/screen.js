@@ -81,7 +81,7 @@ function submit() {
   // The researcher gets the chance to explain before their answer is saved.
   if (settings.explains && !desk.entry.answered && !desk.entry.prompted && !$("comment").value) {
     desk.entry.prompted = true;
-    return $("comment").focus();
+    return actions.comment();
   }
   const isNew = !desk.entry.answered;
   if (isNew || isChanged()) save();
@@ -142,7 +142,8 @@ const actions = {
   cannot: () => questions.cannotCodeAny(),
   comment() {
     $("commenting").hidden = false;
-    $("comment").focus();
+    $("comment").focus({ preventScroll: true });
+    $("commenting").scrollIntoView({ block: "nearest" });
   },
   flag() {
     $("flag").ariaPressed = !given().flagged;
