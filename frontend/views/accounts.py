@@ -13,7 +13,7 @@ from django.urls import URLPattern, path
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods
 
-from annotation.access import user_of
+from annotation.access import memberships, user_of
 from annotation.accounts import joining
 from annotation.accounts.links import SPENT, find_link
 from annotation.models import Link
@@ -53,7 +53,13 @@ def invitation(request: HttpRequest, link: Link) -> HttpResponse:
         joining.accept_invitation(link=link, user=form.save(commit=False))
         _sign_in(request, form.instance)
     else:
-        return render(request, "accounts/invitation.html", {"form": form, "link": link})
+        is_member = (
+            isinstance(request.user, User)
+            and memberships(request.user).filter(project=link.project_id).exists()
+        )
+        return render(
+            request, "accounts/invitation.html", {"form": form, "link": link, "is_member": is_member}
+        )
     return redirect("project", link.project_id)
 
 

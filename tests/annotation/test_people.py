@@ -38,6 +38,18 @@ def test_an_invitation_works_once(study, invitation):
     assert study.project.members.latest("pk").name == "coder-4"
 
 
+def test_a_researcher_who_tries_their_own_link_is_told_how(study, invitation, signed_in):
+    assert "private window" in signed_in(study.researcher).get(invitation).text
+    assert "private window" not in signed_in(study.outsider).get(invitation).text
+
+
+def test_links_that_work_on_one_computer_only_say_so(study, signed_in, settings):
+    settings.ALLOWED_HOSTS = ["*"]
+    for host, is_local in (("127.0.0.1:8000", True), ("192.0.2.7:8000", False)):
+        page = signed_in(study.owner).get(study.page("people/"), HTTP_HOST=host)
+        assert ("this computer only" in page.text) == is_local
+
+
 def test_a_taken_name_does_not_spend_the_invitation(invitation):
     assert "already exists" in Client().post(invitation, account("CODER-1")).text
     assert Client().get(invitation).status_code == 200
