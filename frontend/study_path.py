@@ -8,8 +8,9 @@ from django.urls import reverse
 
 from annotation.access import blind_rounds
 from annotation.codebooks.versions import latest_version
-from annotation.models import Member, Project, Role, Round
+from annotation.models import Assignment, Member, Project, Role, Round
 from annotation.reliability.stored import stored_reliability
+from assay.gold.fitness import MIN_UNITS
 
 
 @dataclass(frozen=True)
@@ -87,14 +88,50 @@ def _rounds(project: Project, rounds: list[Round]) -> Step:
     url = _url("rounds", project)
     finished = [r for r in rounds if not r.is_open and r.purpose in ("reliability", "production")]
     if going := [round_ for round_ in rounds if round_.is_open]:
-        why = "Watch progress and alpha as the codings come in, and close the round when it is done."
-        action = Action(f"Follow “{going[-1].name}”", _url("round", project, going[-1].pk), why)
-        return Step("Rounds", url, "going", f"{len(going)} open, {len(rounds) - len(going)} closed", action)
+        status = f"{len(going)} open, {len(rounds) - len(going)} closed"
+        return Step("Rounds", url, "going", status, _while_open(project, going[-1]))
+    if finished and all(map(_is_pilot, finished)):
+        return Step("Rounds", url, "going", "No production round yet", _after_pilot(project, finished[-1]))
     why = "Choose a sample and coders. Each codes blind, in their own order."
     action = Action("Open a round", _url("new-round", project), why)
     if rounds and not finished:
         return Step("Rounds", url, "going", "Training only", action)
     return _counted("Rounds", url, len(rounds), "round", action)
+
+
+def _while_open(project: Project, round_: Round) -> Action:
+    url = _url("round", project, round_.pk)
+    waiting = round_.assignments.filter(state=Assignment.State.WAITING)
+    if not waiting.exists():
+        return Action(
+            f"Go to “{round_.name}”", url, "All its codings are in. Close the round to make them final."
+        )
+    if round_.is_training and waiting.filter(kind=Assignment.Kind.REFERENCE).exists():
+        return Action(
+            f"Go to “{round_.name}”", url, "Coders get a training unit once it has its right answer."
+        )
+    why = "Watch progress and alpha as the codings come in, and close the round when it is done."
+    return Action(f"Follow “{round_.name}”", url, why)
+
+
+def _is_pilot(round_: Round) -> bool:
+    """A reliability round in Assay, on a part of the corpus that is too small for a gold set."""
+    is_small = round_.sample.size < min(MIN_UNITS, round_.sample.frame_size)
+    return round_.purpose == Round.Purpose.RELIABILITY and bool(round_.design) and is_small
+
+
+def _after_pilot(project: Project, pilot: Round) -> Action:
+    figures, new_round = stored_reliability(pilot), _url("new-round", project)
+    if latest_version(project) != pilot.codebook_version:
+        return Action("Open a round", new_round, "Try the new version of the codebook on fresh units.")
+    alphas = {name: each.alpha.value for name, each in figures.variables.items()} if figures else {}
+    if low := [
+        name for name, alpha in alphas.items() if alpha is not None and alpha < project.alpha_threshold
+    ]:
+        why = f"Alpha is too low for “{low[0]}”. See where coders differ, and then sharpen the codebook."
+        return Action("Review the disagreements", _url("review", project, pilot.pk), why)
+    why = "If you are content with the coders' agreement, code the sample for your gold set."
+    return Action("Open a production round", f"{new_round}?purpose=production", why)
 
 
 def _reliability(member: Member, rounds: list[Round]) -> Step:

@@ -2,6 +2,7 @@
 
 import secrets
 from collections.abc import Sequence
+from itertools import count
 from random import Random
 
 from django.db import transaction
@@ -84,7 +85,7 @@ def _coders(project: Project, options: NewRound, earlier: Round | None) -> list[
 
 def _create(member: Member, options: NewRound, earlier: Round | None) -> Round:
     project = member.project
-    name = options.name or f"{options.purpose.label} round {project.rounds.count() + 1}"
+    name = options.name or _next_name(project, options.purpose)
     seed = secrets.randbelow(2**31) if options.seed is None else options.seed
     if earlier and options.purpose == Round.Purpose.RETEST:
         sample, version = earlier.sample, earlier.codebook_version
@@ -115,6 +116,12 @@ def _create(member: Member, options: NewRound, earlier: Round | None) -> Round:
         pass_mark=options.pass_mark,
         gate=gate,
     )
+
+
+def _next_name(project: Project, purpose: Round.Purpose) -> str:
+    taken = set(project.rounds.values_list("name", flat=True))
+    names = (f"{purpose.label} round {n}" for n in count(project.rounds.filter(purpose=purpose).count() + 1))
+    return next(name for name in names if name not in taken)
 
 
 def _draw(member: Member, options: NewRound, name: str, seed: int) -> Sample:
@@ -211,7 +218,7 @@ def _assign(
     return len(exposed)
 
 
-def _earlier_units(part: RoundCoder, count: int | None, in_round: set[int], rng: Random) -> list[Turn]:
+def _earlier_units(part: RoundCoder, most: int | None, in_round: set[int], rng: Random) -> list[Turn]:
     """Retests of what the coder did in the earlier round."""
     earlier = part.round.retest_of
     if earlier is None:
@@ -224,7 +231,7 @@ def _earlier_units(part: RoundCoder, count: int | None, in_round: set[int], rng:
             f"{part.member.name} has no units in “{earlier.name}” to code again. A retest needs units that "
             "they coded, and that they had no feedback on and nobody discussed."
         )
-    return [Turn(unit, Kind.RETEST) for unit in rng.sample(units, min(count or len(units), len(units)))]
+    return [Turn(unit, Kind.RETEST) for unit in rng.sample(units, min(most or len(units), len(units)))]
 
 
 @transaction.atomic

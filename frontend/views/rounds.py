@@ -7,6 +7,7 @@ from annotation.rounds.progress import round_progress, tallies
 from annotation.rounds.remarks import remarks
 from annotation.rounds.staffing import active_members
 from annotation.rounds.training import training_record, training_results
+from assay.gold.fitness import MIN_UNITS
 from frontend.pages import paginate, project_page, show
 
 
@@ -30,6 +31,7 @@ def new_round(request: HttpRequest, member: Member) -> HttpResponse:
         member,
         "rounds/new.html",
         usual_size=project.units.all()[:50].count(),
+        advised=MIN_UNITS,
         versions=project.codebook_versions.order_by("-number").defer("content"),
         samples=project.samples.order_by("-pk"),
         people=people,
