@@ -92,7 +92,7 @@ class PairDesign:
         # Each meeting is in two pairs' shifts, so its own noise was counted twice.
         twice = meetings @ meetings
         variance = max(shifts @ shifts - twice, twice) + _PRIOR * (2 / self._effective) ** 2
-        parts = [Spread(variance, self._effective - 1), *seeds]
+        parts = [Spread(float(variance), self._effective - 1), *seeds]
         total = sum(part.variance for part in parts)
         # Welch and Satterthwaite's degrees of freedom.
         return Spread(total, total**2 / sum(part.variance**2 / part.freedom for part in parts))

@@ -7,9 +7,9 @@ from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
-from io import BufferedIOBase, BufferedReader, RawIOBase
+from io import BufferedIOBase, BufferedReader, FileIO, RawIOBase
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 from numpy.typing import NDArray
@@ -44,7 +44,7 @@ _REFUSED = {
 class _Unpacked(RawIOBase):
     """Real vectors pack to about a third. A small file must not keep a worker busy for hours."""
 
-    def __init__(self, packed: BufferedReader, size: int, name: str) -> None:
+    def __init__(self, packed: BinaryIO, size: int, name: str) -> None:
         self._file, self._name = gzip.GzipFile(fileobj=packed), name
         self._left = max(MAX_PACKING_RATIO * size, SMALL_UNPACKED_BYTES)
 
@@ -128,13 +128,15 @@ class VectorFile:
         return rows
 
     @contextmanager
-    def _open(self) -> Iterator[tuple[BufferedReader, Callable[[], float]]]:
+    def _open(self) -> Iterator[tuple["BufferedReader[Any]", Callable[[], float]]]:
         size = self.path.stat().st_size
         if not size:
             raise InputError(f"{self.name} is empty.")
-        with self.path.open("rb", buffering=_READ_BYTES) as raw:
+        with BufferedReader(FileIO(self.path), _READ_BYTES) as raw:
             packed = raw.peek().startswith(b"\x1f\x8b")
-            file = BufferedReader(_Unpacked(raw, size, self.name), _READ_BYTES) if packed else raw
+            file: BufferedReader[Any] = (
+                BufferedReader(_Unpacked(raw, size, self.name), _READ_BYTES) if packed else raw
+            )
             try:
                 yield file, lambda: raw.tell() / size
             except (EOFError, zlib.error, gzip.BadGzipFile):

@@ -21,7 +21,10 @@ def sections_chart(found: ModelComparison) -> Chart:
 
     def intervals(base: alt.Chart) -> alt.LayerChart:
         points = base.mark_point(size=55, opacity=1, filled=True).encode(x, color=colour, shape=shape)
-        return points + base.mark_rule(strokeWidth=2).encode(x="low:Q", x2="high:Q", color=colour)
+        layers: alt.LayerChart = points + base.mark_rule(strokeWidth=2).encode(
+            x="low:Q", x2="high:Q", color=colour
+        )
+        return layers
 
     rows = [
         {"model": model.name, "tokens": model.tokens or 0}

@@ -1,6 +1,5 @@
 """`assay gold`: from a file of codings to a file with one label per unit."""
 
-from io import BytesIO
 from pathlib import Path
 from typing import Annotated
 
@@ -15,6 +14,7 @@ from assay.commands.shared import (
     VariablesOption,
     parse_variables,
     print_table,
+    save_table,
     show,
 )
 from assay.errors import InputError
@@ -43,7 +43,7 @@ def gold(
     from assay.gold.reading import table_gold
     from assay.tables import ReadOptions, VariableHint
     from assay.tables.opening import open_table
-    from assay.tables.writing import export_format, write_table
+    from assay.tables.writing import export_format
 
     levels, out_format = parse_variables(variable), export_format(out.name)
     if out.exists() and out.samefile(file):
@@ -58,13 +58,7 @@ def gold(
     labels = result.table(details=details).rename(
         columns={hint.name: table.column(hint.name) for hint in hints}
     )
-    # Written whole first, so that a refusal leaves an earlier file as it was.
-    content = BytesIO()
-    write_table(labels.rename_axis(table.column(unit)), content, out_format)
-    try:
-        out.write_bytes(content.getvalue())
-    except OSError as error:
-        raise InputError(f"{out} cannot be written: {error.strerror}.") from None
+    save_table(labels.rename_axis(table.column(unit)), out, out_format)
 
     for note in notes:
         typer.echo(f"Note: {note}", err=True)

@@ -1,8 +1,9 @@
 """Options and output that the commands have in common."""
 
 from collections.abc import Callable, Iterable, Sequence
+from io import BytesIO
 from pathlib import Path
-from typing import Annotated, get_args
+from typing import TYPE_CHECKING, Annotated, get_args
 
 import typer
 from pydantic import BaseModel
@@ -10,6 +11,10 @@ from pydantic import BaseModel
 from assay.codebook import Level
 from assay.errors import InputError
 from assay.formatting import format_cell
+from assay.tables.options import ExportFormat
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 InputFile = Annotated[Path, typer.Argument(exists=True, dir_okay=False, metavar="FILE")]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON instead of a table.")]
@@ -63,6 +68,17 @@ def show(result: BaseModel, *, as_json: bool, readable: Callable[[], None]) -> N
         typer.echo(result.model_dump_json(indent=2))
     else:
         readable()
+
+
+def save_table(frame: "pd.DataFrame", out: Path, format: ExportFormat) -> None:
+    from assay.tables.writing import write_table
+
+    # Written whole first, so that a refusal leaves an earlier file as it was.
+    write_table(frame, content := BytesIO(), format)
+    try:
+        out.write_bytes(content.getvalue())
+    except OSError as error:
+        raise InputError(f"{out} cannot be written: {error.strerror}.") from None
 
 
 def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

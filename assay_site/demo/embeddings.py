@@ -8,6 +8,7 @@ import numpy as np
 from annotation.imports.uploads import store_blocks
 from assay.analogies.questions import english_example, read_questions
 from assay.analogies.vectors import write_vectors
+from assay.scoring.design import Floats
 from assay_site.demo.study import Study
 from evaluation.embeddings.checking import run_check
 from evaluation.embeddings.options import NewCheck, NewVectors
@@ -19,7 +20,8 @@ TOKENS = {"Dailies": 24_000_000, "Weeklies": 9_000_000, "Wires": 3_000_000}
 
 def check_embeddings(study: Study) -> None:
     random = np.random.default_rng(0)
-    truth, directions = {}, {}
+    truth: dict[str, Floats] = {}
+    directions: dict[str, Floats] = {}
     for question in read_questions(english_example(), "example"):
         if question.section not in directions:
             directions[question.section] = random.normal(size=DIMENSIONS)

@@ -15,6 +15,7 @@ from annotation.api.downloads import SELF_CONTAINED, ChartFormat, attachment, ch
 from annotation.api.jobs import JobOut
 from annotation.api.uploads import receive, takes_file
 from annotation.models import Member
+from assay.analogies.misses import Miss
 from assay.analogies.options import Training
 from assay.analogies.questions import MAX_BYTES
 from assay.analogies.results import ModelComparison, Outcome
@@ -25,7 +26,7 @@ from assay_jobs.registry import Call
 from evaluation.api.reports import FILES
 from evaluation.embeddings import storing
 from evaluation.embeddings.checking import chosen
-from evaluation.embeddings.misses import Miss, misses
+from evaluation.embeddings.misses import misses
 from evaluation.embeddings.options import MissChoice, NewAnalogySet, NewCheck, NewTraining, NewVectors
 from evaluation.embeddings.training import check_training
 from evaluation.models import AnalogyCheck, AnalogySet, Embedding

@@ -42,7 +42,8 @@ def run_check(member: Member, options: NewCheck) -> AnalogyCheck:
     # By content, since ids change when a project is restored.
     mark = fingerprint(
         options.model_dump_json(exclude={"embeddings", "analogy_set"}),
-        [(each.name, each.fingerprint) for each in (analogy_set, *embeddings)],
+        analogy_set.fingerprint,
+        [(each.name, each.fingerprint) for each in embeddings],
     )
     if known := member.project.analogy_checks.filter(fingerprint=mark).first():
         return known

@@ -1,9 +1,10 @@
 """What users send."""
 
-from typing import Annotated, Literal
+from typing import Annotated
 
 from pydantic import Field, field_validator
 
+from assay.analogies.misses import MissKind
 from assay.analogies.options import MAX_MODELS, Matching, Standard, Training
 from assay.figures import Figures
 from assay.inputs import Input, Name, Prose
@@ -42,5 +43,5 @@ class MissChoice(Figures):
 
     model: Prose | None = Field(None, description="A name. By default, the first.")
     section: Prose | None = None
-    outcome: Literal["wrong", "skipped"] = "wrong"
+    outcome: MissKind = "wrong"
     word: Name | None = Field(None, description="Only questions that have this word.")

@@ -1,6 +1,7 @@
 """Keeping and deleting vectors and analogy sets."""
 
 from collections.abc import Collection, Sequence
+from functools import partial
 from hashlib import sha256
 from itertools import count
 from pathlib import Path, PurePath
@@ -80,9 +81,9 @@ def save_embedding(embedding: Embedding, paths: Sequence[str], extension: str) -
 @transaction.atomic
 def delete_embedding(member: Member, embedding: Embedding) -> None:
     record(member, "embedding_deleted", f"Deleted the word vectors “{embedding.name}”.")
-    paths = list(embedding.files.values_list("file", flat=True))
+    for path in embedding.files.values_list("file", flat=True):
+        transaction.on_commit(partial(default_storage.delete, path))
     embedding.delete()
-    transaction.on_commit(lambda: [default_storage.delete(path) for path in paths])
 
 
 @transaction.atomic

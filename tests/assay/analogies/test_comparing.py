@@ -103,6 +103,10 @@ def test_the_command_scores_one_file_compares_two_and_refuses_a_cut_one(tmp_path
     one = json.loads(run("poor", "q", options=["--json"]).stdout)
     assert (one["answered"], one["skipped"], list(one["sections"])) == (342, 38, ["pairs"])
     assert one["accuracy"]["low"] < one["accuracy"]["value"] == one["correct"] / 342
-    assert "Not comparable." in run("good", "poor", "q").stdout
+    options = ["--tokens", "900", "--tokens", "300", "--misses", str(out := tmp_path / "misses.csv")]
+    both = run("good", "poor", "q", options=options).stdout
+    assert "Not comparable." in both and "3.0 times as many tokens" in both
+    assert out.read_text().count("poor,wrong,") == one["wrong"]
+    assert "poor,skipped,pairs,a0,b0,a19,b19,a19\n" in out.read_text()
     refused = run("cut", "q")
     assert refused.exit_code == 2 and "cut, line 5" in refused.stderr
