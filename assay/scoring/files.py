@@ -34,7 +34,10 @@ def score_tables(
     """The score, and notes on how the tables were read. `design` names columns of the gold by their role."""
     labels = read_gold(gold, GoldLayout(unit=[unit], text=""), wanted)
     layout = validate(PredictionsLayout, {"unit": [unit], "repetition": repetition, "where": where or {}})
-    answers = read_predictions(predictions, layout, wanted)
+    # Columns of probabilities are known by the categories, which the gold file may have supplied.
+    answers = read_predictions(
+        predictions, layout, wanted if isinstance(wanted, Codebook) else labels.variables
+    )
     variables = [variable for variable in labels.variables if variable.is_scored]
     run = match_run(
         labels.frame,

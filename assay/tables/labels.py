@@ -5,14 +5,15 @@ from typing import Any
 
 import pandas as pd
 
-from assay.codebook import Variable, fold
+from assay.codebook import Codebook, Variable, fold
 from assay.errors import InputError
 from assay.tables.answers import Locate, apply_filters, gather, match_sources, merge_repeats, repeats_note
 from assay.tables.guessing import guess_gold, guess_predictions, is_prose
 from assay.tables.names import listing
-from assay.tables.options import AnswersLayout, GoldLayout, PredictionsLayout
+from assay.tables.options import AnswerColumn, AnswersLayout, GoldLayout, PredictionsLayout
+from assay.tables.probabilities import Spread, as_objects, find_probabilities
 from assay.tables.table import Table
-from assay.tables.values import Variables, draft_notes
+from assay.tables.values import Variables, draft_notes, listed
 
 
 @dataclass(frozen=True)
@@ -69,13 +70,20 @@ def read_gold(table: Table, layout: GoldLayout | None = None, variables: Variabl
 def read_predictions(
     table: Table, layout: PredictionsLayout | None = None, variables: Variables = None
 ) -> Predictions:
+    layout, spreads = _with_probabilities(table, layout or PredictionsLayout(), variables)
     layout = guess_predictions(table, layout, variables)
     columns = _columns(layout)
-    taken = {*(layout.unit or []), layout.repetition, *columns.values(), *map(table.column, layout.ignore)}
+    read = [*columns.values(), *(column for spread in spreads.values() for column in spread.values())]
+    taken = {*(layout.unit or []), layout.repetition, *read, *map(table.column, layout.ignore)}
     others = [
         column for column in table.columns if column not in taken and not is_prose(table.sample[column])
     ]
-    cells = gather(table, layout, list(columns.values()), [layout.repetition, *others])
+    cells = gather(table, layout, read, [layout.repetition, *others])
+    for name, spread in spreads.items():
+        cells.frame[columns[name]] = as_objects(cells.frame, spread)
+        cells.notes.append(
+            f"“{name}” was read from the probabilities in {listing(list(spread.values()), 12)}."
+        )
     values = pd.DataFrame(
         {name: _raw(table, column, cells.frame[column]) for name, column in columns.items()}
     )
@@ -92,6 +100,27 @@ def read_predictions(
     return Predictions(
         repetitions, extras, layout, cells.notes + table.sheet_notes + repeats_note(len(values) - len(merged))
     )
+
+
+def _with_probabilities(
+    table: Table, layout: PredictionsLayout, variables: Variables
+) -> tuple[PredictionsLayout, dict[str, Spread]]:
+    """The first column of a variable's probabilities stands for all of them in the layout."""
+    known = [variable for variable in listed(variables) if isinstance(variable, Variable)]
+    if layout.answers is not None or not (spreads := find_probabilities(table, known, layout.ignore)):
+        return layout, {}
+    ignored = list(map(table.column, layout.ignore))
+    # A codebook's variables may be absent. Those asked for by name may not.
+    find = table.lookup if isinstance(variables, Codebook) else table.column
+    answers = [
+        AnswerColumn(column=column, variable=name)
+        for name in (variable.name for variable in known)
+        if (column := next(iter(spreads[name].values())) if name in spreads else find(name))
+        and column not in ignored
+    ]
+    # So that a category called "no" is not taken for the id.
+    ignored += [column for spread in spreads.values() for column in spread.values()]
+    return layout.model_copy(update={"answers": answers, "ignore": ignored}), spreads
 
 
 def _raw(table: Table, column: str, cells: "pd.Series[str]") -> "pd.Series[Any]":

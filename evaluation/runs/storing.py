@@ -15,6 +15,7 @@ from assay.codebook import Codebook, Variable, fold
 from assay.errors import InputError
 from assay.scoring.match import among
 from assay.tables import labels
+from assay.tables.probabilities import find_probabilities
 from assay.tables.table import Table
 from assay_jobs.running import report_progress
 from evaluation.models import GoldSet, Run, Score
@@ -80,6 +81,7 @@ def _variables(run: Run, table: Table, layout: RunFile, gold_set: GoldSet | None
             raise InputError(f"The codebook has no scored variable “{layout.variable}”.")
         return [by_name[fold(layout.variable)]]
     named = {fold(name) for name in (*table.columns, *(answer.variable for answer in layout.answers or []))}
+    named |= set(map(fold, find_probabilities(table, list(by_name.values()), layout.ignore)))
     return [variable for name, variable in by_name.items() if name in named] or expected
 
 

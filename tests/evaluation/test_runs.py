@@ -5,10 +5,11 @@ import json
 import pytest
 from django.core.files.storage import default_storage
 from django.db import IntegrityError
-from sklearn.metrics import f1_score
+from sklearn.metrics import brier_score_loss, f1_score
 
 from assay_jobs.running import run_jobs
 from evaluation.models import Run, Score
+from evaluation.scores.view import ScoreView
 from tests.gold import draft_gold, frozen_gold
 from tests.runs import scored_run
 from tests.study import CODEBOOK
@@ -254,3 +255,26 @@ def test_units_that_a_model_was_scored_on_make_no_test_part(study, client, coded
         study.api(f"gold-sets/{draft_gold(study, [coded]).pk}/freeze/"), {"test_share": 0.5}
     )
     assert "none is unseen" in finish(client, freezing)["error"]
+
+
+@pytest.mark.parametrize(
+    "columns", [("tone_-1", "tone_0", "tone_1"), ("P Negative", "P Neutral", "P Positive")]
+)
+def test_probabilities_in_a_column_for_each_category(study, gold_set, columns):
+    rows = [
+        {"id": row["id"], "relevant": "1"}
+        | {
+            column: "0,8" if row["tone"] == code else "0,1"
+            for column, code in zip(columns, GOLD, strict=False)
+        }
+        for row in ROWS
+    ]
+    rows[1] |= dict.fromkeys(columns)
+    rows[2] |= {columns[0]: 'an "error"'}
+    tone = ScoreView(scored_run(study, rows)).variable("tone")
+    assert (tone.missing, tone.invalid, tone.accuracy.value) == (1, 1, pytest.approx(46 / 60))
+    kept = [0, *range(3, 60)]
+    expected = brier_score_loss(
+        [GOLD[n] == "1" for n in kept], [0.8 if SAID[n] == "1" else 0.1 for n in kept]
+    )
+    assert tone.curves["1"].brier.value == pytest.approx(expected)

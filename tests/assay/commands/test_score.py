@@ -80,3 +80,10 @@ def test_the_table_shows_the_mean_over_repetitions(reference_data):
     result = run(folder / "gold.csv", folder / "cnn_predictions.csv", "--variable", "value:ordinal")
     assert "10 repetitions" in result.stdout
     assert ["Accuracy", "0.631"] in [line.split()[:2] for line in result.stdout.splitlines()]
+
+
+def test_a_column_for_each_category_is_read_only_if_it_holds_probabilities(score):
+    found = figures(score("id,v_0,v_1\n1,.2,.8\n2,.6,.4\n3,.3,.7\n4,.1,.9\n", "--variable", "v", "--json"))
+    assert (found["accuracy"]["value"], found["curves"]["1"]["average_precision"]["value"]) == (0.75, 1)
+    repetitions = score("id,v_0,v_1\n1,1,1\n2,0,0\n3,0,0\n4,1,0\n", "--variable", "v")
+    assert (repetitions.exit_code, "no column" in repetitions.output) == (2, True)
