@@ -23,6 +23,8 @@ class Design:
     clusters: Ints | None = None
     seed: int = DEFAULT_SEED
     draws: int = DEFAULT_DRAWS
+    # No cluster spans two of them.
+    strata: Ints | None = None
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from functools import cached_property
 import numpy as np
 
 from assay.figures import CONFIDENCE
-from assay.reliability.distances import Floats, total_by
+from assay.reliability.distances import Floats, Ints, total_by
 from assay.reliability.ratings import Paired
 from assay.reliability.results import Coefficient
 
@@ -57,6 +57,7 @@ class Terms:
         shapes = masses[used] * mass.sum() / (mass.sum() + _WIDENING)
         weights = np.random.default_rng(design.seed).standard_gamma(shapes, (design.draws, len(shapes)))
         above, below = means / masses[used] @ weights.T
+        above = np.maximum(above, 0)
         # No coefficient is below -1, which only the resamples of a handful of units could overstep.
         return np.sort(1 - above / np.maximum(below, np.maximum(above / max(2, self.ratio), 1e-300)))
 
@@ -67,12 +68,17 @@ class Terms:
         scaled = np.append(weight, np.full(len(paired.prior), weight @ weight / weight.sum()))
         scaled /= np.abs(self.expected).max()
         observed, expected = scaled * self.observed, scaled * self.expected
-        if paired.design.clusters is None:
-            return observed, expected, np.append(np.ones(paired.units), paired.prior)
-        names, cluster = np.unique(paired.design.clusters[paired.source], return_inverse=True)
-        cluster = np.append(cluster, len(names) + np.arange(len(paired.prior)))
-        mass = np.append(np.ones(len(names)), paired.prior)
-        return total_by(cluster, observed), total_by(cluster, expected), mass
+        drawn = paired.source
+        if paired.design.clusters is not None:
+            _, first, cluster = np.unique(
+                paired.design.clusters[drawn], return_index=True, return_inverse=True
+            )
+            cluster, drawn = np.append(cluster, len(first) + np.arange(len(paired.prior))), drawn[first]
+            observed, expected = total_by(cluster, observed), total_by(cluster, expected)
+        if paired.design.strata is not None:
+            for terms in (observed, expected):
+                terms[: len(drawn)] = _levelled(terms[: len(drawn)], paired.design.strata[drawn])
+        return observed, expected, np.append(np.ones(len(drawn)), paired.prior)
 
     def coefficient(self) -> Coefficient:
         if not len(self.draws):
@@ -87,6 +93,12 @@ class Terms:
 
     def probability_below(self, threshold: float) -> float | None:
         return float(np.mean(self.draws < threshold)) if len(self.draws) else None
+
+
+def _levelled(terms: Floats, strata: Ints) -> Floats:
+    """With the same mean in every stratum. Their sizes were fixed, so their differences add no spread."""
+    means = total_by(strata, terms) / np.maximum(np.bincount(strata), 1)
+    return terms - means[strata] + float(terms.mean())
 
 
 def undefined(paired: Paired, reason: str | None = None) -> Coefficient:

@@ -30,6 +30,7 @@ def agreement(pairs: Pairs, masks: Sequence[Mask], resampler: Resampler) -> dict
             None if design.clusters is None else design.clusters[rows],
             resampler.seed,
             resampler.draws,
+            design.drawn_strata[design.drawn[rows]] if design.strata.any() else None,
         )
         alphas.append(alpha_of(ratings.Ratings.of_two(values[0], values[1], scale, sampling).paired()))
         if pairs.variable.type in ("binary", "nominal", "ordinal"):

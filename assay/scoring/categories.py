@@ -103,7 +103,7 @@ def category_draws(
     features = sparse.hstack([both, in_model - both, in_gold - both, outcome], format="csr")
     totals = resampler.totals(cells, among, features)
     observed = Margins(*np.hsplit(totals[:, :-2], 3))
-    prior = _Prior(resampler, key, resampler.design.weights[among], cells, in_model)
+    prior = _Prior(resampler, key, among, cells, in_model, in_gold)
     right, wrong = (totals[:, -2:] + prior.weight * resampler.pseudo_units(JEFFREYS, 2, (key, 0))).T
     count = len(vocabulary.variable.codes)
     occurring = np.flatnonzero(observed.gold[0, :count] > 0)
@@ -121,19 +121,33 @@ class _Prior:
     """Pseudo-units that keep an interval honest where a cell is empty or nearly so.
 
     Each weighs what the units with its model answer weigh. In a sample enriched by the model, an unseen
-    miss would stand for far more of the corpus than an unseen false alarm.
+    miss would stand for far more of the corpus than an unseen false alarm. Where a category's cases come
+    several to a cluster, so would the unseen ones.
     """
 
     def __init__(
-        self, resampler: Resampler, key: int, weights: Floats, cells: Integers, in_model: sparse.csr_array
+        self,
+        resampler: Resampler,
+        key: int,
+        among: Mask,
+        cells: Integers,
+        in_model: sparse.csr_array,
+        in_gold: sparse.csr_array,
     ) -> None:
         self.resampler, self.key = resampler, key
+        weights, clusters = resampler.design.weights[among], resampler.design.clusters
         sums, squares = np.bincount(cells, weights), np.bincount(cells, weights**2)
         self.weight = squares.sum() / sums.sum()
         inside, inside_squares = sums @ in_model, squares @ in_model
         self.inside = np.nan_to_num(ratio(inside_squares, inside), nan=self.weight)
         outside = np.round(sums.sum() - inside, 6)
         self.outside = np.nan_to_num(ratio(squares.sum() - inside_squares, outside), nan=self.weight)
+        if clusters is not None:
+            clumps = number_patterns([cells, clusters[among]])
+            together = np.bincount(cells[first_of_each(clumps)], np.bincount(clumps, weights) ** 2)
+            touched = in_model + in_gold
+            clumping = np.nan_to_num(ratio(together @ touched, squares @ touched), nan=1)
+            self.inside, self.outside = self.inside * clumping, self.outside * clumping
 
     def per_class(self) -> Margins:
         """Half a hit, half a false alarm and half a miss, for a category's own figures."""

@@ -192,3 +192,19 @@ def test_a_score_survives_json_and_follows_its_seed():
 def test_stored_scores_can_be_read_without_numpy():
     code = "import sys, assay.scoring.verdict, assay.scoring.findings; sys.exit('numpy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+def test_strata_that_explain_the_errors_narrow_kappa_and_alpha():
+    gold, model = "01" * 200, "01" * 150 + "10" * 50
+    plain, stratified = scored(gold, model), scored(gold, model, design={"stratum": "a" * 300 + "b" * 100})
+    for metric in ("kappa", "alpha"):
+        assert stratified.figure(metric).value == plain.figure(metric).value
+        assert width(stratified.figure(metric)) < width(plain.figure(metric)) / 3
+
+
+def test_a_faultless_run_on_ten_clusters_is_as_unsure_as_on_ten_units():
+    gold = "".join(answer * 20 for answer in "01" * 5)
+    clustered = scored(gold, gold, design={"cluster": [unit // 20 for unit in range(200)]}, draws=2000)
+    assert clustered.headline.estimate.low == approx(
+        scored("01" * 5, "01" * 5).headline.estimate.low, abs=0.08
+    )
