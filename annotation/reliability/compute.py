@@ -62,6 +62,7 @@ def compute_variable(round_: Round, name: str) -> VariableReliability:
         name=name,
         computed_at=timezone.now(),
         threshold=threshold,
+        weighted=snapshot.design["weights"] is not None,
         between=variable_detail(
             snapshot.own.answers, snapshot.variables, name, threshold=threshold, **snapshot.design
         ),

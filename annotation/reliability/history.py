@@ -6,10 +6,11 @@ from typing import Literal
 from pydantic import Field
 
 from annotation.access import blind_rounds
+from annotation.codebooks.versions import latest_version
 from annotation.models import Member, Round
 from annotation.reliability.results import RoundReliability
 from annotation.reliability.stored import Look, current_reliability, watch
-from assay.codebook import Variable
+from assay.codebook import Codebook, Variable
 from assay.figures import Figures
 from assay.reliability.results import Coefficient, Verdict
 
@@ -20,6 +21,9 @@ class Point(Figures):
     codebook_version: int
     change: Literal["categories", "instructions"] | None = Field(
         description="What the codebook changed about this variable since its last round."
+    )
+    changed_since: Literal["categories", "instructions"] | None = Field(
+        description="What the latest codebook has changed about it since, which this round cannot vouch for."
     )
     alpha: Coefficient
     verdict: Verdict
@@ -44,6 +48,7 @@ def overview(member: Member, *, wait: bool) -> Overview:
     rounds: list[tuple[Round, Look[RoundReliability] | None]] = []
     points: dict[str, list[Point]] = {}
     before: dict[str, tuple[Variable, object]] = {}
+    latest = latest_version(member.project)
     team_rounds = member.project.rounds.exclude(purpose=Round.Purpose.AUDIT)
     for round_ in team_rounds.select_related("codebook_version", "retest_of").order_by("pk"):
         if blind & {round_.pk, round_.retest_of_id}:
@@ -54,17 +59,18 @@ def overview(member: Member, *, wait: bool) -> Overview:
         )
         rounds.append((round_, look))
         codebook = round_.codebook_version.codebook
-        general = (codebook.definition, codebook.rules, codebook.examples)
         for name, headline in (
             look.figures.variables if look.figures and look.figures.codings else {}
         ).items():
-            now = (codebook.by_name[name], general)
+            now = _rules(codebook, name)
+            newest = _rules(latest.codebook, name) if latest and name in latest.codebook.by_name else now
             points.setdefault(name, []).append(
                 Point(
                     round=round_.pk,
                     name=round_.name,
                     codebook_version=round_.codebook_version.number,
                     change=_change(before.get(name, now), now),
+                    changed_since=_change(now, newest),
                     alpha=headline.alpha,
                     verdict=headline.verdict,
                 )
@@ -73,6 +79,10 @@ def overview(member: Member, *, wait: bool) -> Overview:
     withheld = [round_.pk for round_, look in rounds if look is None]
     history = History(threshold=member.project.alpha_threshold, variables=points, withheld=withheld)
     return Overview(history, rounds)
+
+
+def _rules(codebook: Codebook, name: str) -> tuple[Variable, object]:
+    return codebook.by_name[name], (codebook.definition, codebook.rules, codebook.examples)
 
 
 def _change(

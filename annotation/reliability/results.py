@@ -40,6 +40,7 @@ class VariableReliability(Figures):
     name: str
     computed_at: datetime
     threshold: float
+    weighted: bool = Field(default=False, description="To the corpus, by inclusion probability.")
     between: VariableDetail
     intra: VariableComparison | None
     reference: VariableComparison | None

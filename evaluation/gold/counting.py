@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from assay.gold.decide import Column, count_votes
 from assay_jobs.running import report_progress
-from evaluation.gold.design import pooled_design, sampling_of
+from evaluation.gold.design import among_coded, pooled_design, sampling_of
 from evaluation.gold.evidence import weigh_evidence
 from evaluation.gold.frames import cells_of
 from evaluation.gold.rows import Row, clear_units, write_units
@@ -33,7 +33,7 @@ def count_gold_set(gold_set: GoldSet) -> None:
         gold_set.notes.append(
             f"Of the {len(design):,} sampled units, the gold set lacks {without:,} with no vote."
         )
-    design = design.loc[units]
+    design = among_coded(design, units)
     gold_set.sampling = sampling_of(design["probability"])
 
     report_progress(0.3, "Computing alpha and drift")

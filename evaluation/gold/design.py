@@ -1,14 +1,17 @@
 """The sampling design of units that come from one sample or several."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 import pandas as pd
 
 from annotation.bulk import fetch_rows
 from annotation.codings.frames import read_design
-from annotation.models import Sample
+from annotation.models import Round, Sample
 from assay.gold.fitness import Sampling
+
+# The share of the corpus that may lie in strata with no coded unit.
+MAX_UNCOVERED = 0.05
 
 
 def pooled_design(samples: Iterable[Sample]) -> pd.DataFrame:
@@ -33,6 +36,36 @@ def pooled_design(samples: Iterable[Sample]) -> pd.DataFrame:
         if pooled["stratum"].any():
             pooled["stratum"] = pooled["sample"].astype(str) + ": " + pooled["stratum"]
     return pooled.drop(columns="sample")
+
+
+def among_coded(design: pd.DataFrame, units: pd.Index) -> pd.DataFrame:
+    """The design of the units that got a vote. Those of a stratum stand in for its uncoded ones too."""
+    if design["stratum"].nunique() < 2:
+        return design.loc[units]
+    is_coded = pd.Series(design.index.isin(units), design.index)
+    coded_share, weights = is_coded.groupby(design["stratum"]).transform("mean"), 1 / design["probability"]
+    if weights[coded_share == 0].sum() > MAX_UNCOVERED * weights.sum():
+        return design.loc[units].assign(probability=np.nan, stratum="")
+    return design.assign(probability=design["probability"] * coded_share).loc[units]
+
+
+def unrepresentative(rounds: Sequence[Round], sampling: str) -> list[int]:
+    """The rounds whose units are no random overlap: hand-picked, or enriched within a larger sample.
+
+    The larger sample supplies the weights, and those would not undo the enrichment.
+    """
+
+    def is_enriched_part(sample: Sample) -> bool:
+        return sample.design == Sample.Design.STRATIFIED and any(
+            other.size > sample.size
+            and other.options.get("by") != sample.options.get("by")
+            and not sample.units.exclude(unit__in=other.units.values("unit")).exists()
+            for other in {round_.sample for round_ in rounds}
+        )
+
+    if sampling == "not random":
+        return []
+    return [each.pk for each in rounds if not each.sample.is_random or is_enriched_part(each.sample)]
 
 
 def sampling_of(probability: "pd.Series[float]") -> Sampling:

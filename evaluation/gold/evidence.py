@@ -6,6 +6,7 @@ from annotation.models import Round
 from annotation.reliability.stored import current_reliability
 from assay.reliability.second_opinion import second_opinion
 from assay.reliability.summary import reliability
+from evaluation.gold.design import unrepresentative
 from evaluation.gold.records import Evidence
 from evaluation.gold.votes import Votes
 from evaluation.models import GoldSet
@@ -14,9 +15,8 @@ from evaluation.models import GoldSet
 def weigh_evidence(
     gold_set: GoldSet, rounds: list[Round], votes: Votes, design: pd.DataFrame
 ) -> dict[str, Evidence]:
-    # In a random sample, a round on a hand-picked part of it is no random overlap. Nor are tie-breaks.
-    is_random = gold_set.sampling != "not random"
-    overlapping = [r.pk for r in rounds if r.sample.is_random or not is_random]
+    # Tie-breaks are not among `rounds`, and so are no part of the random overlap.
+    overlapping = {round_.pk for round_ in rounds} - set(unrepresentative(rounds, gold_set.sampling))
     codings = votes.codings[votes.round.isin(overlapping).to_numpy()]
     figures = reliability(
         codings,

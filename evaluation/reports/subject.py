@@ -12,6 +12,7 @@ from assay.codebook import Codebook
 from assay.reliability.results import Coefficient
 from assay.reliability.summary import reliability
 from assay.scoring.results import VariableScore
+from evaluation.gold.design import unrepresentative
 from evaluation.gold.frames import read_gold_design, read_votes
 from evaluation.gold.votes import gather_votes
 from evaluation.models import GoldSet
@@ -119,8 +120,7 @@ class Subject:
         """For each row of `votes`: "regular", or why it is no part of the random overlap behind alpha."""
         index = self._named_votes.index
         kinds = pd.Series("regular", index)
-        picked = [round_.pk for round_ in self.rounds if not round_.sample.is_random]
-        if picked and self.gold_set.sampling != "not random":
+        if picked := unrepresentative(self.rounds, self.gold_set.sampling):
             first_round = gather_votes(self.gold_set, self.rounds, []).round
             kinds[index.isin(first_round.index[first_round.isin(picked)])] = "hand-picked"
         if self.gold_set.round_links.filter(is_tie_break=True).exists():

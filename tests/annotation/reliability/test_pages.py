@@ -102,3 +102,11 @@ def test_the_pairs_of_a_crowd_are_listed_with_the_lowest_first(study, api, answe
     alphas = [float(line.split(",")[2]) for line in api(study.researcher).get(url).text.splitlines()[1:]]
     assert len(alphas) == 26 * 25 // 2
     assert alphas == sorted(alphas)
+
+
+def test_a_verdict_says_when_the_codebook_has_changed_since(study, signed_in):
+    current_reliability(
+        study.add_round([(u, c, {"tone": "1"}) for u in study.add_units(2) for c in study.coders])
+    )
+    study.publish({"variables": [{"name": "tone", "categories": [{"code": "bad"}, {"code": "good"}]}]})
+    assert "before its new categories" in signed_in(study.owner).get(study.page("reliability/")).text

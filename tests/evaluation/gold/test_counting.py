@@ -171,3 +171,25 @@ def test_a_drifting_coder_makes_the_gold_set_fall_short(study):
     gold = draft_gold(study, [tones(study, study.add_units(200), truth, truth, tired)], variables=TONE)
     assert gold.evidence["tone"].drifting_coders == 1
     assert "Drift" in [check.name for check in gold.fitness["tone"].shortfalls]
+
+
+def by_outlet(study, **sizes):
+    design = SampleDesign(design="stratified", column="outlet", sizes=sizes, seed=1)
+    sample = draw_sample(member=study.owner, design=design)
+    study.add_sample = lambda _: sample
+    return [[row.unit for row in sample.units.filter(stratum=outlet)] for outlet in "AB"]
+
+
+def test_a_stratum_that_was_coded_less_keeps_its_weight(study):
+    study.add_units(40)
+    a, b = by_outlet(study, A=10, B=10)
+    design = read_gold_design(draft_gold(study, [tones(study, a + b[:2], [1] * 12)], variables=TONE))
+    assert (1 / design["probability"]).groupby(design["stratum"]).sum().tolist() == pytest.approx([20, 20])
+    assert draft_gold(study, [tones(study, a, [1] * 10)], variables=TONE).sampling == "not random"
+
+
+def test_an_enriched_overlap_within_a_census_gives_no_alpha(study):
+    census = tones(study, study.add_units(20), [0] * 20)
+    a, b = by_outlet(study, A=2, B=8)
+    enriched = tones(study, a + b, [], [0, 1] * 5, [0, 1] * 5)
+    assert draft_gold(study, [census, enriched], variables=TONE).evidence["tone"].alpha.value is None
