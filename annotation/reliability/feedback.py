@@ -97,7 +97,7 @@ def feedback_for(member: Member, round_: Round) -> Feedback:
 
 def _differing(member: Member, round_: Round) -> list[tuple[str, str]]:
     from annotation.reliability.selection import differing_from_team
-    from annotation.reliability.snapshot import Snapshot
+    from annotation.reliability.snapshot import latest_snapshot
 
     # Nothing is shown of a unit that the coder may still meet in another round.
     blind = blind_rounds(member)
@@ -109,7 +109,7 @@ def _differing(member: Member, round_: Round) -> list[tuple[str, str]]:
         (unit, variable): answer
         for unit, variable, answer in round_.discussions.values_list("unit__key", "variable", "agreed")
     }
-    found = differing_from_team(Snapshot(round_), member.name, agreed)
+    found = differing_from_team(latest_snapshot(round_), member.name, agreed)
     return [case for case in found if case[0] not in withheld][:MAX_LESSONS]
 
 

@@ -1,6 +1,7 @@
 """Which units stand behind a figure, and in what order."""
 
 from collections.abc import Mapping, Sequence
+from typing import cast
 
 import numpy as np
 import pandas as pd
@@ -10,7 +11,7 @@ from annotation.reliability.units import UnitQuery
 from assay.codebook import CANNOT_CODE, NOT_APPLICABLE, Variable
 from assay.drift.events import Answers
 from assay.errors import InputError
-from assay.reliability.review import worst_units
+from assay.reliability.review import ranked_disagreements
 
 # The units found, and as many of them as the page needs, each with how bad it is.
 Found = tuple[int, list[tuple[float, str]]]
@@ -57,18 +58,21 @@ def _by_coders(codings: pd.DataFrame, query: UnitQuery) -> pd.DataFrame:
 def _outvoted(snapshot: Snapshot, variable: Variable, coder: str) -> pd.Index:
     """The units on which a coder did not agree, as drift and the table of coders count it."""
     codings = snapshot.own.answers
-    units = codings.index.get_level_values("unit")
-    answers = Answers(codings[variable.name], variable, pd.factorize(units)[0])
-    return units[answers.outvoted(answers.given).happened & codings.index.isin([coder], level="coder")]
+    index = cast(pd.MultiIndex, codings.index)
+    answers = Answers(codings[variable.name], variable, index.codes[0].astype(np.intp))
+    outvoted = answers.outvoted(answers.given).happened & index.isin([coder], level="coder")
+    return index[outvoted].get_level_values("unit")
 
 
 def _disputed(snapshot: Snapshot, codings: pd.DataFrame, variable: Variable, query: UnitQuery) -> Found:
     if len(query.coder) == 1:
         codings = codings[codings.index.isin(_outvoted(snapshot, variable, query.coder[0]), level="unit")]
-    worst = worst_units(
-        codings, variable, coders=query.coder, categories=query.category, limit=query.offset + query.limit
-    )
-    return worst.total, [(unit.disagreement, unit.unit) for unit in worst.units]
+    if query.coder or query.category:
+        ranked = ranked_disagreements(codings, variable, coders=query.coder, categories=query.category)
+    else:
+        ranked = snapshot.disagreements(variable)
+    worst = ranked.iloc[: query.offset + query.limit]
+    return len(ranked), list(zip(worst.tolist(), worst.index.tolist(), strict=True))
 
 
 def _compared(snapshot: Snapshot, variable: Variable, query: UnitQuery) -> Found:
@@ -119,6 +123,6 @@ def differing_from_team(
         _, differing = _compared(snapshot, variable, UnitQuery(against="reference", coder=[coder]))
         from_researcher += [(unit, variable.name) for _, unit in differing if unit in own.index]
         outvoted = _outvoted(snapshot, variable, coder)
-        from_others += [(unit, variable.name) for unit in outvoted.difference(reference.index)]
+        from_others += [(unit, variable.name) for unit in outvoted.difference(reference.index).tolist()]
     undiscussed = sorted(from_researcher) + sorted(from_others)
     return found + [case for case in undiscussed if agreed.get(case) is None]

@@ -18,6 +18,7 @@ from assay.codebook import Variable
 from assay.drift.detect import detect_drift
 from assay.drift.results import Drift
 from assay.reliability.results import Comparisons
+from assay.reliability.review import ranked_disagreements
 
 Kind = Assignment.Kind
 
@@ -42,6 +43,7 @@ class Rows:
 @dataclass
 class _Kept:
     rows: Rows | None = None
+    snapshot: "Snapshot | None" = None
     # By kind of comparison: what it was computed from, and the result.
     comparisons: dict[str, tuple[object, Comparisons]] = field(default_factory=dict)
 
@@ -82,6 +84,14 @@ def _fetch(round_: Round, codings: Any) -> Rows:
     return Rows(facts, pd.DataFrame(answers, index=facts.index, columns=names, dtype=object))
 
 
+def latest_snapshot(round_: Round) -> "Snapshot":
+    """The last one while nothing has changed, with all that it has worked out."""
+    slot = _kept(round_.pk, round_.created_at)
+    if (snapshot := slot.snapshot) is None or snapshot.stamp != stamp_of(round_):
+        snapshot = slot.snapshot = Snapshot(round_)
+    return snapshot
+
+
 class Snapshot:
     """A round at one moment. It is never older than its stamp."""
 
@@ -90,7 +100,13 @@ class Snapshot:
         self.stamp = stamp_of(round_)
         self.variables = round_.codebook_version.codebook.scored
         self._rows = _rows(round_)
+        self._disagreements: dict[str, pd.Series[float]] = {}
         self._names = dict(Member.with_incomplete.filter(project=round_.project).values_list("pk", "name"))
+
+    def disagreements(self, variable: Variable) -> "pd.Series[float]":
+        if variable.name not in self._disagreements:
+            self._disagreements[variable.name] = ranked_disagreements(self.own.answers, variable)
+        return self._disagreements[variable.name]
 
     def compared(
         self,
@@ -164,7 +180,7 @@ class Snapshot:
 
     @cached_property
     def _of_earlier(self) -> "Snapshot | None":
-        return Snapshot(self.earlier) if self.earlier else None
+        return latest_snapshot(self.earlier) if self.earlier else None
 
     @cached_property
     def retested(self) -> list[Variable]:

@@ -78,9 +78,9 @@ class Cases(Figures):
 
 def find_cases(round_: Round, query: UnitQuery) -> Cases:
     from annotation.reliability.selection import select
-    from annotation.reliability.snapshot import Snapshot
+    from annotation.reliability.snapshot import latest_snapshot
 
-    snapshot = Snapshot(round_)
+    snapshot = latest_snapshot(round_)
     variables = [scored_variable(round_, query.variable)] if query.variable else snapshot.variables
     count, chosen = select(snapshot, variables, query)
     if query.against == "retest":

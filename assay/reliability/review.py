@@ -13,27 +13,20 @@ from assay.reliability.frames import UNCODED, Codings, encode
 from assay.reliability.results import Disagreement, Disagreements
 
 
-def worst_units(
-    codings: pd.DataFrame,
-    variable: Variable,
-    *,
-    coders: Sequence[str] = (),
-    categories: Sequence[str] = (),
-    limit: int = 50,
-    offset: int = 0,
-) -> Disagreements:
-    """Units by the mean distance between their answers, in alpha's metric.
+def ranked_disagreements(
+    codings: pd.DataFrame, variable: Variable, *, coders: Sequence[str] = (), categories: Sequence[str] = ()
+) -> "pd.Series[float]":
+    """By unit, the mean distance between its answers in alpha's metric, where that is above zero.
 
     One coder narrows them to the units that this coder answered, and two or more to the disagreements among
     just those. Each of `categories` must have been chosen by some coders of a unit and not by others.
     """
     numbered = Codings(codings)
-    column = encode(codings, variable)
-    ratings = numbered.ratings(column)
+    ratings = numbered.ratings(encode(codings, variable))
     named = numbered.coders.isin(coders)[ratings.coder]
     paired = (ratings.select(named) if len(coders) > 1 else ratings).paired()
     if not paired.varies:
-        return Disagreements(total=0, units=[])
+        return pd.Series(index=numbered.units[:0], dtype=float)
     metric, share = paired.scale.metric(paired.mass), paired.mass / paired.mass.sum()
     distance = pair_disagreement(paired, metric) / (share @ metric.to_pool(share))
     wanted = distance > 0
@@ -45,16 +38,32 @@ def worst_units(
     found = np.flatnonzero(wanted[: paired.units])
     if len(coders) == 1:
         found = found[np.isin(paired.source[found], ratings.unit[named])]
-    page = found[np.lexsort((-paired.size[found], -distance[found].round(9)))][offset : offset + limit]
+    found = found[np.lexsort((-paired.size[found], -distance[found].round(9)))]
+    return pd.Series(distance[found], numbered.units[paired.source[found]], dtype=float)
 
-    rows = np.flatnonzero(np.isin(numbered.unit, paired.source[page]) & (column.value != UNCODED))
-    answers: dict[int, dict[str, Answer]] = {unit: {} for unit in paired.source[page]}
+
+def worst_units(
+    codings: pd.DataFrame,
+    variable: Variable,
+    *,
+    coders: Sequence[str] = (),
+    categories: Sequence[str] = (),
+    limit: int = 50,
+    offset: int = 0,
+) -> Disagreements:
+    """A page of `ranked_disagreements`, with each coder's answer."""
+    ranked = ranked_disagreements(codings, variable, coders=coders, categories=categories)
+    page = ranked.iloc[offset : offset + limit]
+    numbered, column = Codings(codings), encode(codings, variable)
+    rows = np.flatnonzero(numbered.units.isin(page.index)[numbered.unit] & (column.value != UNCODED))
+    answers: dict[str, dict[str, Answer]] = {unit: {} for unit in page.index}
     for row in rows[np.argsort(numbered.coder[rows], kind="stable")]:
-        answers[numbered.unit[row]][numbered.coders[numbered.coder[row]]] = column.answer(column.value[row])
+        unit, coder = numbered.units[numbered.unit[row]], numbered.coders[numbered.coder[row]]
+        answers[unit][coder] = column.answer(column.value[row])
     return Disagreements(
-        total=len(found),
+        total=len(ranked),
         units=[
-            Disagreement(unit=numbered.units[unit], disagreement=distance[at], answers=answers[unit])
-            for at, unit in zip(page, paired.source[page], strict=True)
+            Disagreement(unit=unit, disagreement=distance, answers=answers[unit])
+            for unit, distance in zip(page.index, page.tolist(), strict=True)
         ],
     )
