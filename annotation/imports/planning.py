@@ -13,7 +13,7 @@ from annotation.imports.options import CodingsOptions
 from annotation.imports.reports import joined
 from annotation.imports.uploads import files_of
 from annotation.models import Assignment, CodebookVersion, Project, Round
-from assay.codebook import Codebook, Variable, check_answers
+from assay.codebook import Answer, Codebook, Variable, check_answers
 from assay.errors import InputError
 from assay.tables import CodingsLayout
 from assay.tables.codings import Codings, RoundCodings, read_codings
@@ -129,12 +129,16 @@ class CodingsFile:
     ) -> pd.DataFrame:
         """Each distinct set of answers is checked once."""
         names = list(frame.columns)
-        patterns = list(zip(*(frame[name].tolist() for name in names), strict=True))
+        columns = (cells.astype(object).where(cells.notna(), None).tolist() for _, cells in frame.items())
+        patterns = list(zip(*columns, strict=True))
         checked = {}
+        values: dict[tuple[str, object], Answer] = {}
         for pattern in dict.fromkeys(patterns):
-            given = {name: value for name, value in zip(names, pattern, strict=True) if pd.notna(value)}
+            given = dict(zip(names, pattern, strict=True))
             try:
-                checked[pattern] = to_json(check_answers(codebook, given, complete=False)).decode()
+                checked[pattern] = to_json(
+                    check_answers(codebook, given, complete=False, checked=values)
+                ).decode()
             except InputError as error:
                 place = patterns.index(pattern)
                 unit, coder = frame.index[place]

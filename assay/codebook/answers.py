@@ -13,10 +13,17 @@ Answer = str | float | list[str]
 Answers = dict[str, Answer]
 
 
-def check_answers(codebook: Codebook, given: Mapping[str, object], *, complete: bool = True) -> Answers:
+def check_answers(
+    codebook: Codebook,
+    given: Mapping[str, object],
+    *,
+    complete: bool = True,
+    checked: dict[tuple[str, object], Answer] | None = None,
+) -> Answers:
     """The answers as they are stored: in codebook order, with filtered-out variables marked.
 
-    With `complete` off, as in an import, a variable may be left not coded.
+    With `complete` off, as in an import, a variable may be left not coded. An import also passes the
+    same `checked` for all its rows, so that each distinct value is checked once.
     """
     if unknown := given.keys() - codebook.by_name.keys():
         raise InputError(f"The codebook has no variable “{min(unknown)}”.")
@@ -33,8 +40,12 @@ def check_answers(codebook: Codebook, given: Mapping[str, object], *, complete: 
                 raise InputError(f"“{variable.name}” needs an answer.")
         elif rule and rule.variable not in answers:
             raise InputError(f"“{variable.name}” is answered, but its filter “{rule.variable}” is not.")
-        else:
+        elif checked is None:
             answers[variable.name] = check_value(variable, value)
+        else:
+            if (key := (variable.name, value)) not in checked:
+                checked[key] = check_value(variable, value)
+            answers[variable.name] = checked[key]
     return answers
 
 
