@@ -50,8 +50,10 @@ def tallies(rounds: Iterable[Round]) -> dict[int, Tally]:
 
 
 class _Counts:
-    def __init__(self, round_: Round) -> None:
-        rows = round_.assignments.values_list("coder", "state").annotate(Count("pk"))
+    def __init__(self, round_: Round, only: int | None = None) -> None:
+        turns = round_.assignments
+        parts = [turns.filter(coder=only), turns.filter(coder=None)] if only else [turns.all()]
+        rows = (row for part in parts for row in part.values_list("coder", "state").annotate(Count("pk")))
         self.of = Counter({(coder, state): n for coder, state, n in rows})
         self.open_places = self.of[None, State.WAITING]
         self.takers = round_.coders.filter(is_reference=False, finished_at=None).count()
@@ -65,7 +67,7 @@ class _Counts:
 
 
 def own_tally(part: RoundCoder) -> Tally:
-    return _Counts(part.round).tally(part)
+    return _Counts(part.round, part.member_id).tally(part)
 
 
 def round_progress(round_: Round) -> Progress:
