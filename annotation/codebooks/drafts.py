@@ -11,6 +11,7 @@ from annotation.models import CodebookDraft, CodebookVersion, Member, Project
 from assay.codebook import Codebook, Example
 from assay.codebook.diff import Change, changes
 from assay.codebook.spec import MAX_VARIABLES
+from assay.codebook.spelling import fold
 from assay.errors import InputError
 from assay.inputs import NO_NUL, Input, Name, Prose
 from assay.validation import validate
@@ -59,9 +60,23 @@ def review(draft: CodebookDraft) -> tuple[Codebook | None, str | None]:
     if not draft.content["variables"]:
         return None, "Add a variable."
     try:
-        return validate(Codebook, draft.content), None
+        return _publishable(draft), None
     except InputError as error:
         return None, str(error)
+
+
+def _publishable(draft: CodebookDraft) -> Codebook:
+    """Files may give a code or a label, so a scale of 0 to 10 coded 1 to 11 would be read one step off."""
+    codebook = validate(Codebook, draft.content)
+    for variable in codebook.variables:
+        codes = set(map(fold, variable.codes))
+        for category in variable.categories:
+            if fold(category.label) in codes and fold(category.label) != fold(category.code):
+                raise InputError(
+                    f"In “{variable.name}”, “{category.label}” is one category's label and another's code, "
+                    "so an answer in a file could mean either. Change the codes or the labels."
+                )
+    return codebook
 
 
 def unpublished_changes(project: Project, codebook: Codebook) -> list[Change]:
@@ -74,8 +89,7 @@ def publish_draft(*, member: Member, note: str, codebook: Codebook | None = None
     """A `codebook` replaces the draft first."""
     if codebook:
         save_draft(project=member.project, content=codebook.model_dump())
-    draft = validate(Codebook, current_draft(member.project).content)
-    return publish(member=member, codebook=draft, note=note)
+    return publish(member=member, codebook=_publishable(current_draft(member.project)), note=note)
 
 
 @transaction.atomic

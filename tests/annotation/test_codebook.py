@@ -41,6 +41,16 @@ def test_the_database_keeps_a_published_version_from_changing(study):
         CodebookVersion.with_incomplete.update(content="{}")
 
 
+def test_a_label_that_is_another_categorys_code_is_not_published(study, api):
+    def publish(shift):
+        scale = [{"code": str(n + shift), "label": str(n)} for n in range(11)]
+        codebook = {"variables": [{"name": "stance", "type": "ordinal", "categories": scale}]}
+        return api(study.owner).post(study.api("codebook/versions/"), {"codebook": codebook}).json()
+
+    assert "“1” is one category's label and another's code" in publish(1)["detail"]
+    assert publish(0)["number"] == 1
+
+
 def test_an_unfinished_draft_is_kept_but_not_published(study, api):
     client, content = api(study.researcher), {"variables": [{"name": "topic", "categories": []}]}
     assert (

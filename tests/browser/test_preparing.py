@@ -23,7 +23,9 @@ def test_revising_a_codebook_in_the_editor(server, page):
     page.get_by_label("Name").fill("sector")
     page.get_by_label("Type").select_option("nominal")
     page.get_by_text("Paste a list").click()
-    page.get_by_label("One category on each line").fill("\n".join(f"s{n} = Sector {n}" for n in range(200)))
+    page.get_by_label("One category on each line").fill(
+        "\n".join(["0", *(f"s{n} = Sector {n}" for n in range(200))])
+    )
     page.get_by_role("button", name="Add these").click()
     page.get_by_label("Ask it").select_option("relevant")
     page.get_by_role("group", name="After these answers").get_by_label("Yes").check()
@@ -38,7 +40,7 @@ def test_revising_a_codebook_in_the_editor(server, page):
     expect(page.get_by_role("heading", name="Codebook, version 2")).to_be_visible()
     sector = team.api.get(f"{team.url}codebook/versions/2/").json()["codebook"]["variables"][-1]
     assert (sector["name"], sector["filter"]) == ("sector", {"variable": "relevant", "codes": ["1"]})
-    assert [category["code"] for category in sector["categories"]] == [f"s{n}" for n in range(200)]
+    assert [category["code"] for category in sector["categories"]] == ["0", *(f"s{n}" for n in range(200))]
 
 
 def test_drawing_and_enlarging_a_sample(server, page):

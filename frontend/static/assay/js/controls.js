@@ -57,11 +57,11 @@ class Choice {
   }
 }
 
-const isNumber = (text) => /^[+−-]?[\d.]+$/.test(text);
+export const isNumber = (text) => /^[+−-]?[\d.]+$/.test(text);
 
 function optionParts({ code, label }, key) {
   // A code beside another digit's key would invite the wrong key.
-  const numbered = isNumber(code) && code !== label && !isNumber(key ?? "");
+  const numbered = isNumber(code) && !isNumber(label) && !isNumber(key ?? "");
   return [key && kbd(key.toUpperCase()), element("span", { dir: "auto" }, signed(label)), numbered && element("small", { dir: "ltr" }, signed(code))];
 }
 
@@ -133,7 +133,7 @@ function searchable(variable, choice) {
   function search() {
     const query = plain(field.value.trim());
     const words = query.split(/\s+/);
-    const rank = ({ code, label }) => (code === query || label === query ? 0 : label.startsWith(query) || code.startsWith(query) ? 1 : 2);
+    const rank = ({ code, label }) => (label === query ? 0 : code === query ? 1 : label.startsWith(query) || code.startsWith(query) ? 2 : 3);
     found = rows.filter(({ code, label }) => words.every((word) => label.includes(word) || code.includes(word)));
     if (query) found.sort((a, b) => rank(a) - rank(b));
     list.replaceChildren(...found.map((row) => row.view));

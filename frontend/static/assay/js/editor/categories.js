@@ -1,4 +1,5 @@
 // The categories of one variable.
+import { isNumber } from "../controls.js";
 import { element } from "../dom.js";
 import { arrange, button, field, folded, input, instructionFields, section } from "./fields.js";
 
@@ -49,7 +50,7 @@ export function categoryFields(variable, published) {
       const untouched = ({ code, label, definition }) => !label && !definition && !published.includes(code) && /^\d+$/.test(code);
       if (categories.every(untouched)) categories.length = 0;
       for (const line of lines.value.split("\n").filter((text) => text.trim())) {
-        const [, code, label] = line.match(/^([^\t=]+)[\t=](.*)$/) ?? [line, nextCode(categories), line];
+        const [, code, label] = line.match(/^([^\t=]+)[\t=](.*)$/) ?? [line, isNumber(line.trim()) ? line.replace("−", "-") : nextCode(categories), line];
         categories.push(category(code.trim(), label.trim()));
       }
       node.redraw();
