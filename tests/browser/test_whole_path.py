@@ -7,6 +7,7 @@ import krippendorff
 from playwright.sync_api import expect
 from sklearn.metrics import f1_score
 
+from tests.browser.steps import button, follow, make_token, sees, sign_up
 from tests.servers import wait_until
 
 TOPICS = ["Housing", "Transport", "Energy"]
@@ -23,31 +24,8 @@ VOTES = {"coder-1": "123121", "coder-2": "133122", "coder-3": "123123"}
 GOLD = "123121"
 
 
-def button(page, name):
-    return page.get_by_role("button", name=name, exact=True)
-
-
-def follow(page, *names):
-    for name in names:
-        page.get_by_role("link", name=name, exact=True).first.click()
-    page.wait_for_load_state()
-
-
-def sees(page, heading):
-    expect(page.get_by_role("heading", name=heading).first).to_be_visible()
-    page.wait_for_load_state()
-
-
 def choose_file(field, name, lines):
     field.set_input_files({"name": name, "mimeType": "text/csv", "buffer": "\n".join(lines).encode()})
-
-
-def sign_up(page, link, name):
-    page.goto(link)
-    page.get_by_label("Username").fill(name)
-    for field in page.locator("[type=password]").all():
-        field.fill("a long passphrase")
-    page.keyboard.press("Enter")
 
 
 def write_codebook(page):
@@ -117,13 +95,6 @@ def make_gold_set(page):
     follow(page, "Go on to freezing")
     button(page, "Freeze the gold set").click()
     sees(page, "Frozen")
-
-
-def make_token(page):
-    page.goto("/account/")
-    page.locator("[data-reveal] [name=name]").fill("Script")
-    page.keyboard.press("Enter")
-    return page.locator("[data-outcome] pre").inner_text()
 
 
 def macro_f1(predicted):
