@@ -1,8 +1,12 @@
 """Figures as people read them, the same on pages, in reports and on the command line."""
 
+import re
+
 from assay.figures import Estimate
 
 UNDEFINED = "undefined"
+# What XML forbids, and the other control characters.
+_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
 
 def counted(count: int, noun: str) -> str:
@@ -51,3 +55,8 @@ def format_cell(cell: object) -> str:
         case int():
             return f"{cell:,}"
     return str(cell)
+
+
+def printable(text: str) -> str:
+    """With one kind of line break, and a visible mark for each character that no format can hold."""
+    return _UNPRINTABLE.sub("\ufffd", text.replace("\r\n", "\n").replace("\r", "\n"))

@@ -1,5 +1,6 @@
 """The look that all charts share, and their conversion to SVG and PNG."""
 
+import re
 from typing import Any
 
 import altair as alt
@@ -7,6 +8,8 @@ import altair as alt
 # Altair uses NumPy and pandas if they are in sys.modules, even while another thread is still importing them.
 import pandas  # noqa: F401
 import vl_convert
+
+from assay.formatting import printable
 
 INK, MUTED, GRID, PAPER = "#1d2530", "#5a6575", "#e2e6ec", "#ffffff"
 ACCENT, GOOD, WARN, BAD = "#2458c5", "#1a7548", "#966000", "#bb3030"
@@ -24,6 +27,8 @@ _DARK = {
 }
 _TEXT = {"labelColor": MUTED, "titleColor": MUTED, "labelFontSize": 12, "titleFontSize": 12}
 _THEME: dict[str, Any] = {
+    # Vega-Lite pastes titles into the code that describes each mark. Pages and reports describe the chart.
+    "aria": False,
     "background": PAPER,
     "font": "Helvetica, Arial, Liberation Sans, sans-serif",
     "view": {"stroke": None},
@@ -35,6 +40,10 @@ _THEME: dict[str, Any] = {
     "text": {"color": INK},
     "range": {"category": SERIES},
 }
+# Vega looks labels up in JavaScript objects, which all have these keys.
+_INHERITED = re.compile(
+    r"constructor|hasOwnProperty|isPrototypeOf|propertyIsEnumerable|to(Locale)?String|valueOf|__\w+__"
+)
 
 Chart = alt.TopLevelMixin
 
@@ -55,4 +64,16 @@ def to_png(chart: Chart) -> bytes:
 
 
 def _themed(chart: Chart) -> dict[str, Any]:
-    return chart.to_dict(validate=False) | {"config": _THEME}
+    spec: dict[str, Any] = _drawable(chart.to_dict(validate=False))
+    return spec | {"config": _THEME}
+
+
+def _drawable(part: Any) -> Any:
+    """A control character in a label would abort the whole process, inside the converter."""
+    if isinstance(part, dict):
+        return {key: _drawable(value) for key, value in part.items()}
+    if isinstance(part, list):
+        return [_drawable(item) for item in part]
+    if not isinstance(part, str):
+        return part
+    return f"{part} " if _INHERITED.fullmatch(part) else " ".join(printable(part).splitlines())

@@ -9,8 +9,6 @@ from typing import TYPE_CHECKING, Literal
 if TYPE_CHECKING:
     from assay.charts.render import Chart
 
-# What XML forbids, and the other control characters.
-_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 _FIGURE = re.compile(r"([<>−]?[\d,.]*%?|undefined)( \[|$)")
 _WIDEST_COLUMN = 60
 # A table this short stays on one page.
@@ -99,8 +97,3 @@ class Document:
 
 def _longest(texts: Sequence[str]) -> int:
     return max(map(len, texts), default=0)
-
-
-def printable(text: str) -> str:
-    """With one kind of line break, and a visible mark for each character that no format can hold."""
-    return _UNPRINTABLE.sub("\ufffd", text.replace("\r\n", "\n").replace("\r", "\n"))

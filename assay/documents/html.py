@@ -7,7 +7,8 @@ from html import escape
 from importlib.resources import files
 
 from assay.charts.render import to_svg
-from assay.documents.blocks import SHORT_TABLE_ROWS, Document, Figure, Heading, Paragraph, Table, printable
+from assay.documents.blocks import SHORT_TABLE_ROWS, Document, Figure, Heading, Paragraph, Table
+from assay.formatting import printable
 
 
 def to_html(document: Document) -> bytes:

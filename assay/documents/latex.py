@@ -4,7 +4,8 @@ import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 
-from assay.documents.blocks import Document, Heading, Paragraph, Table, printable
+from assay.documents.blocks import Document, Heading, Paragraph, Table
+from assay.formatting import printable
 
 _ESCAPES = str.maketrans(
     {char: f"\\{char}" for char in "#$%&_{}"}

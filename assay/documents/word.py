@@ -13,7 +13,8 @@ from docx.oxml.xmlchemy import BaseOxmlElement
 from docx.shared import Emu, Mm, Pt, RGBColor
 
 from assay.charts.render import to_png
-from assay.documents.blocks import SHORT_TABLE_ROWS, Document, Figure, Heading, Paragraph, Table, printable
+from assay.documents.blocks import SHORT_TABLE_ROWS, Document, Figure, Heading, Paragraph, Table
+from assay.formatting import printable
 
 _TEXT_WIDTH = Mm(166)
 _TALLEST_FIGURE = Mm(200)

@@ -6,10 +6,11 @@ import docx
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from assay.documents.blocks import Document, Heading, Paragraph, Table, printable
+from assay.documents.blocks import Document, Heading, Paragraph, Table
 from assay.documents.html import to_html
 from assay.documents.latex import escape
 from assay.documents.word import to_word
+from assay.formatting import printable
 
 TEXTS = st.text(
     st.sampled_from("<>&\"'\\{}$%#_^~[]*\r\n\t\0\x0b\ud800\uffff a-") | st.characters(), min_size=1
