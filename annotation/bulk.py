@@ -6,6 +6,8 @@ from typing import Any
 
 from django.db import connection, models, transaction
 
+from assay_jobs.faults import require_room
+
 # SQLite has one write lock. A chunk holds it for some tens of milliseconds, so coders keep saving.
 CHUNK_ROWS = 5000
 
@@ -24,6 +26,7 @@ def insert_rows(
     tail = tuple(constants.values())
     remaining = iter(rows)
     while chunk := [(*row, *tail) for row in islice(remaining, CHUNK_ROWS)]:
+        require_room()
         with transaction.atomic(savepoint=False), connection.cursor() as cursor:
             if connection.vendor == "sqlite":
                 cursor.executemany(f"INSERT INTO {table} ({names}) VALUES ({marks})", chunk)

@@ -1,14 +1,28 @@
 """Telling apart the failures that an operator can fix, or that pass."""
 
 import errno
+import shutil
 import sqlite3
 
+from django.conf import settings
 from django.db import InterfaceError, OperationalError
 
 DISK_FULL = "The server's disk is full. Free some space, then try again."
 DATABASE_AWAY = "The database is restarting or busy. Try again in a moment."
 POSTGRES_DISK_FULL = "53100"
 POSTGRES_LIMIT_EXCEEDED = "54"
+# Uploads and bulk writes leave this much, or a tenth of a small disk, for codings and for their own undoing.
+RESERVE_BYTES = 256 * 1024**2
+
+
+def has_room(size: int = 0, folder: str = "") -> bool:
+    disk = shutil.disk_usage(folder or settings.DATA_DIR)
+    return disk.free - size >= min(RESERVE_BYTES, disk.total / 10)
+
+
+def require_room(size: int = 0) -> None:
+    if not has_room(size):
+        raise OSError(errno.ENOSPC, DISK_FULL)
 
 
 def disk_is_full(error: BaseException) -> bool:

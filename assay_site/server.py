@@ -37,6 +37,7 @@ def run_server(*, data: Path | None, host: str, port: int, prepare: Callable[[st
 
     from assay_jobs.registry import LANES
     from assay_jobs.supervisor import supervised_worker
+    from assay_site.spooling import RoomCheckingChannel
 
     address = settings.PUBLIC_URL or _address(listener)
     lines = [f"Assay is running at {address}/", f"Data folder: {settings.DATA_DIR}", *prepare(address)]
@@ -45,6 +46,7 @@ def run_server(*, data: Path | None, host: str, port: int, prepare: Callable[[st
         stop_on_sigterm()
         get_resolver().reverse_dict  # noqa: B018  (loads every view now, not in the first request)
         server = create_server(WSGIHandler(), sockets=[listener], **_waitress_options())
+        server.channel_class = RoomCheckingChannel  # type: ignore[union-attr]
         gc.freeze()  # what is loaded by now stays, so collections need not walk it
         print(*lines, "Press Ctrl-C to stop.", sep="\n", flush=True)
         server.run()

@@ -10,6 +10,7 @@ from ninja.pagination import paginate
 
 from annotation.access import Can, blind_rounds, enter
 from annotation.models import Member
+from assay_jobs.faults import DISK_FULL, has_room
 from assay_jobs.models import Job, Status
 from assay_jobs.queue import cancel
 
@@ -28,6 +29,11 @@ class JobOut(Schema):
     result: dict[str, Any] | None
     created_at: datetime
     finished_at: datetime | None
+
+    @staticmethod
+    def resolve_message(job: Job) -> str:
+        # On a full disk, the worker cannot even write down why the job stands still.
+        return job.message if job.finished or has_room() else DISK_FULL
 
     @staticmethod
     def resolve_url(job: Job) -> str:

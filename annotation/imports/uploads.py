@@ -17,6 +17,7 @@ from django.core.files.storage import default_storage
 from assay.errors import InputError
 from assay.figures import Figures
 from assay.tables import ReadOptions
+from assay_jobs.faults import require_room
 
 if TYPE_CHECKING:
     from assay.tables.table import Table
@@ -61,6 +62,7 @@ def store_file(project_id: int, name: str, file: "File[bytes]") -> Upload:
     check_size(size := file.size)
     if not size:
         raise InputError(f"{name} is empty.")
+    require_room(size)
     digest = hashlib.sha256()
     for block in file.chunks():
         digest.update(block)

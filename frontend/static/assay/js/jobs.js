@@ -17,7 +17,7 @@ export async function follow(url, place) {
     if (job?.status === "done") return job;
     if (job?.status === "failed") throw new ApiError(job.error, 400);
     if (job?.status === "cancelled") throw new ApiError("The job was cancelled.", 400);
-    if (job) showProgress(place, job.status === "queued" ? `${job.title}: waiting its turn` : job.message || job.title, job.progress);
+    if (job) showProgress(place, job.message || (job.status === "queued" ? `${job.title}: waiting its turn` : job.title), job.progress);
     await new Promise((resolve) => setTimeout(resolve, pause));
   }
 }
