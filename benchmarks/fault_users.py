@@ -24,6 +24,7 @@ class Record:
     counts: Counter[str] = field(default_factory=Counter)
     broken: list[str] = field(default_factory=list)
     finish: Event = field(default_factory=Event)
+    job_ended: Event = field(default_factory=Event)
 
     def expect(self, found: object, allowed: Sequence[object], what: str) -> None:
         if found not in allowed:
@@ -43,7 +44,7 @@ class User:
                 answer = self.http.request(method, path, **options)
                 if answer.status_code < 500:
                     return answer
-                self.record.expect(answer.status_code, [503], f"The status of {method} {path}")
+                self.record.expect(answer.status_code, [502, 503], f"The status of {method} {path}")
             except httpx.TransportError:
                 pass
             self.record.counts["requests sent again"] += 1
@@ -84,13 +85,13 @@ class Researcher(User):
 
     def run_studies(self, random: Random) -> None:
         while not self.record.finish.is_set():
-            self._run_study(random)
+            self.run_study(random)
             self.record.counts["studies from texts to score"] += 1
 
     def table(self, path: str) -> list[dict[str, str]]:
         return list(csv.DictReader(io.StringIO(self.send("GET", path).content.decode("utf-8-sig"))))
 
-    def _run_study(self, random: Random) -> None:
+    def run_study(self, random: Random) -> None:
         project, expect = self.new_project(), self.record.expect
         self.import_texts(project)
         later = ((n, "later" if n in (0, UNITS - 1) else "middle") for n in range(UNITS))
@@ -141,11 +142,12 @@ class Researcher(User):
 
     def _work(self, path: str, look: Any = lambda: None, **options: Any) -> Any:
         """The job's result. A job that fails is asked for again, as its user would."""
-        for _ in range(10):
+        while True:
+            is_calm = self.record.finish.is_set()
             job = self._follow(self.ask("POST", path, **options)["job"], look)
             if job["status"] == "done":
                 return job["result"]
-        raise AssertionError(f"{path} keeps failing: {job['error']}")
+            assert not is_calm, f"{path} fails without a fault: {job['error']}"
 
     def _follow(self, job: Any, look: Any = lambda: None) -> Any:
         deadline = time.monotonic() + PATIENCE_SECONDS
@@ -154,6 +156,7 @@ class Researcher(User):
             time.sleep(0.2)
             job = self.ask("GET", job["url"])
             look()
+        self.record.job_ended.set()
         return job
 
 

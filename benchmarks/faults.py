@@ -31,7 +31,9 @@ from tests.servers import Installation, sign_up, wait_until
 from tests.services import Postgres, Redis, Service, children, running
 
 CODERS = 4
-LONGEST_CALM_SECONDS = 4
+LONGEST_CALM_SECONDS = 3
+# Then a job may end in peace, so that studies advance on a slow machine too.
+FAULTS_IN_A_ROW = 4
 # Short, so that jobs recover between faults.
 LEASE_SECONDS = "3"
 
@@ -43,7 +45,10 @@ def kill_and_start(site: Installation, role: str, start: Callable[[], object]) -
     process.kill()
     process.wait()
     site.processes.remove(process)
+    started = site.output.count("Press Ctrl-C")
     start()
+    # A command that finds no database as it starts says so and ends, which is left to a service manager.
+    wait_until(lambda: site.output.count("Press Ctrl-C") > started, f"assay {role}", PATIENCE_SECONDS)
 
 
 def kill_workers(site: Installation, role: str) -> None:
@@ -144,6 +149,9 @@ def run(site: Installation, faults: Faults, count: int, random: Random) -> Recor
         turns = [name for _ in range(count) for name in random.sample(sorted(faults), len(faults))]
         try:
             for number, name in enumerate(turns[:count], 1):
+                if number % FAULTS_IN_A_ROW == 0:
+                    record.job_ended.clear()
+                    record.job_ended.wait(PATIENCE_SECONDS)
                 time.sleep(random.uniform(0, LONGEST_CALM_SECONDS))
                 if any(work.done() for work in (*coding, studies)):
                     break

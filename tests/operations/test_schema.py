@@ -31,23 +31,24 @@ LISTS = {
 }
 # What would keep later requests from the study comes last.
 CLOSING = "/(archived|close|hand-in)/$"
-PASSES = (
-    ["--include-method", "GET"],
-    ["--exclude-method", "GET", "--exclude-method", "DELETE", "--exclude-path-regex", CLOSING],
-    ["--include-method", "DELETE", "--exclude-path-regex", CLOSING],
-    ["--include-path-regex", CLOSING],
-)
+PASSES = {
+    "reading": ["--include-method", "GET"],
+    "writing": ["--exclude-method", "GET", "--exclude-method", "DELETE", "--exclude-path-regex", CLOSING],
+    "deleting": ["--include-method", "DELETE", "--exclude-path-regex", CLOSING],
+    "closing": ["--include-path-regex", CLOSING],
+}
 
 
-@pytest.fixture
-def site(tmp_path):
-    with installation(tmp_path) as site:
+@pytest.fixture(scope="module")
+def site(tmp_path_factory):
+    with installation(tmp_path_factory.mktemp("fuzzed")) as site:
         subprocess.run([sys.executable, "-c", BUILD], env=site.environment, check=True)
         site.start()
         site.token = site.command("token", "researcher").stdout.strip()
         yield site
 
 
+@pytest.fixture(scope="module")
 def real_values(site):
     def ids(path):
         return [item["id"] for item in site.api.get(f"projects/1/{path}/").json()["items"]]
@@ -70,14 +71,14 @@ def real_values(site):
     }
 
 
-def test_no_server_error_and_no_departure_from_the_schema(site, tmp_path):
+@pytest.mark.parametrize("part", PASSES)
+def test_no_server_error_and_no_departure_from_the_schema(site, real_values, tmp_path, part):
     hooks = Path(__file__).with_name("real_ids.py")
-    environment = {"SCHEMATHESIS_HOOKS": str(hooks), "ASSAY_REAL_VALUES": json.dumps(real_values(site))}
+    environment = {"SCHEMATHESIS_HOOKS": str(hooks), "ASSAY_REAL_VALUES": json.dumps(real_values)}
     command = [sys.executable, "-m", "schemathesis.cli", "run", f"{site.url}/api/v1/schema/"]
     command += ["--header", f"Authorization: Bearer {site.token}", "--checks", CHECKS, "--mode", "all"]
     command += ["--phases", "coverage,fuzzing", "--max-examples", EXAMPLES, "--seed", SEED, "--no-shrink"]
     command += ["--generation-database", "none", "--suppress-health-check", "all", "--warnings", "off"]
     command += ["--continue-on-failure", "--request-timeout", "120"]
-    results = [subprocess.run(command + only, env=os.environ | environment, cwd=tmp_path) for only in PASSES]
-    assert [result.returncode for result in results] == [0] * len(PASSES)
+    assert subprocess.run(command + PASSES[part], env=os.environ | environment, cwd=tmp_path).returncode == 0
     assert "Traceback" not in site.output, "A job ended in an unexpected error."
