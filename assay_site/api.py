@@ -4,6 +4,7 @@ from importlib import import_module
 from pkgutil import iter_modules
 from typing import Any
 
+import ninja.openapi.schema
 from django.core.exceptions import PermissionDenied, RequestDataTooBig
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from ninja import NinjaAPI
@@ -17,6 +18,10 @@ from annotation.accounts.throttling import ThrottledError
 from annotation.api.auth import Session, Token
 from assay.errors import InputError
 from assay.validation import describe
+from assay_site.schema_names import DistinctNames
+
+# Ninja has no setting for this.
+ninja.openapi.schema.NinjaGenerateJsonSchema = DistinctNames  # type: ignore[attr-defined, misc]
 
 _REFUSALS = {
     "4XX": "400 for bad input, 401 without a token, 403 for the wrong role, 404 for outsiders, "

@@ -1,4 +1,4 @@
-"""What every response gets: a content policy, and a plain answer when the disk or the database fails."""
+"""What every response gets: a content policy, and a plain answer where no view gives one."""
 
 import logging
 from collections.abc import Callable
@@ -18,6 +18,11 @@ POLICY = (
     "default-src 'self'; img-src 'self' data:; object-src 'none'; base-uri 'none'; "
     "form-action 'self'; frame-ancestors 'none'"
 )
+_UNROUTED = {
+    400: "The request could not be understood.",
+    404: "There is no such endpoint. /api/v1/docs/ lists them.",
+    405: "This endpoint does not take that method. The header Allow lists those that it takes.",
+}
 
 
 def content_security_policy(get_response: Handler) -> Handler:
@@ -26,6 +31,20 @@ def content_security_policy(get_response: Handler) -> Handler:
     def middleware(request: HttpRequest) -> HttpResponseBase:
         response = get_response(request)
         response.headers.setdefault("Content-Security-Policy", POLICY)
+        return response
+
+    return middleware
+
+
+def api_refusals_as_json(get_response: Handler) -> Handler:
+    """For requests that reach no endpoint, which Django and Ninja answer with a page or plain text."""
+
+    def middleware(request: HttpRequest) -> HttpResponseBase:
+        response = get_response(request)
+        detail = _UNROUTED.get(response.status_code)
+        if detail and request.path.startswith("/api/") and "json" not in response["Content-Type"]:
+            allowed = {"Allow": response["Allow"]} if "Allow" in response else {}
+            return JsonResponse({"detail": detail}, status=response.status_code, headers=allowed)
         return response
 
     return middleware

@@ -45,6 +45,7 @@ MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "assay_site.middleware.content_security_policy",
+    "assay_site.middleware.api_refusals_as_json",
     "assay_site.middleware.Outages",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
@@ -55,6 +56,7 @@ MIDDLEWARE = [
     "django_htmx.middleware.HtmxMiddleware",
     "axes.middleware.AxesMiddleware",
 ]
+NINJA_PAGINATION_CLASS = "annotation.api.paging.BoundedPages"
 ROOT_URLCONF = "assay_site.urls"
 TEMPLATES = [
     {

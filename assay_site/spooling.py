@@ -11,7 +11,7 @@ from waitress.utilities import Error
 from assay_jobs.faults import DISK_FULL, has_room
 
 
-class _DiskFull(Error):
+class _DiskFullError(Error):
     def to_response(self, ident: str | None = None) -> tuple[str, list[tuple[str, str]], bytes]:
         body = json.dumps({"detail": self.body}).encode()
         return "507 Insufficient Storage", [("Content-Type", "application/json")], body
@@ -26,8 +26,12 @@ class _Parser(HTTPRequestParser):
     def parse_header(self, header_plus: bytes) -> None:
         super().parse_header(header_plus)
         is_spooled = self.content_length >= self.adj.inbuf_overflow
-        if self.body_rcv is not None and is_spooled and not has_room(self.content_length, tempfile.gettempdir()):
-            self.error, self.body_rcv.buf = _DiskFull(DISK_FULL), _Discarded(0)
+        if (
+            self.body_rcv is not None
+            and is_spooled
+            and not has_room(self.content_length, tempfile.gettempdir())
+        ):
+            self.error, self.body_rcv.buf = _DiskFullError(DISK_FULL), _Discarded(0)
 
 
 class RoomCheckingChannel(HTTPChannel):

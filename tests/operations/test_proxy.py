@@ -14,7 +14,9 @@ from tests.services import Postgres, Redis, Service, free_port, listens, running
 
 pytestmark = pytest.mark.thorough
 
-CERTIFY = "openssl req -x509 -newkey rsa:2048 -nodes -days 1 -keyout key.pem -out certificate.pem -subj /CN=assay"
+CERTIFY = (
+    "openssl req -x509 -newkey rsa:2048 -nodes -days 1 -keyout key.pem -out certificate.pem -subj /CN=assay"
+)
 
 
 class Nginx(Service):
@@ -80,7 +82,10 @@ def owner(site, proxy):
 
 
 def test_cookies_and_pages_are_for_https_only(owner):
-    assert {cookie.name: cookie.secure for cookie in owner.cookies.jar} == {"csrftoken": True, "sessionid": True}
+    assert {cookie.name: cookie.secure for cookie in owner.cookies.jar} == {
+        "csrftoken": True,
+        "sessionid": True,
+    }
     page = owner.get("/")
     assert "max-age=31536000" in page.headers["Strict-Transport-Security"]
     assets = re.findall(r'"(/static/[^"]+)"', page.text)

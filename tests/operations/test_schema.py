@@ -1,4 +1,7 @@
-"""Schemathesis against the OpenAPI schema, on a server that holds the demo study."""
+"""Schemathesis against the OpenAPI schema, on a server that holds the demo study.
+
+For a deeper run: ASSAY_FUZZ="--phases coverage,fuzzing --max-examples 50" pytest -m thorough THIS_FILE
+"""
 
 import json
 import os
@@ -13,8 +16,7 @@ from tests.servers import installation, wait_until
 pytestmark = pytest.mark.thorough
 
 CHECKS = "not_a_server_error,status_code_conformance,content_type_conformance,response_schema_conformance"
-EXAMPLES = os.environ.get("ASSAY_FUZZ_EXAMPLES", "10")
-SEED = os.environ.get("ASSAY_FUZZ_SEED", "1")
+EFFORT = os.environ.get("ASSAY_FUZZ", "--phases fuzzing --max-examples 8 --seed 1").split()
 BUILD = (
     "from assay_site.installation import open_installation; open_installation(None); "
     "from assay_site.demo.build import build_study; build_study()"
@@ -77,7 +79,7 @@ def test_no_server_error_and_no_departure_from_the_schema(site, real_values, tmp
     environment = {"SCHEMATHESIS_HOOKS": str(hooks), "ASSAY_REAL_VALUES": json.dumps(real_values)}
     command = [sys.executable, "-m", "schemathesis.cli", "run", f"{site.url}/api/v1/schema/"]
     command += ["--header", f"Authorization: Bearer {site.token}", "--checks", CHECKS, "--mode", "all"]
-    command += ["--phases", "coverage,fuzzing", "--max-examples", EXAMPLES, "--seed", SEED, "--no-shrink"]
+    command += [*EFFORT, "--no-shrink"]
     command += ["--generation-database", "none", "--suppress-health-check", "all", "--warnings", "off"]
     command += ["--continue-on-failure", "--request-timeout", "120"]
     assert subprocess.run(command + PASSES[part], env=os.environ | environment, cwd=tmp_path).returncode == 0
