@@ -128,6 +128,15 @@ def _test(
         pulls = weights * residuals
         together = np.bincount(number_patterns([cell, design.clusters[tested]]), pulls)
         statistic /= max(1, float(together @ together / (pulls @ pulls)))
-    return UnequalError(
-        chi_square=statistic, degrees_of_freedom=freedom, p=special.chdtrc(freedom, statistic)
-    )
+    fourth = np.bincount(category, weights * residuals**4) / np.bincount(category, weights)
+    kurtosis = np.where(variances > 1e-20, ratio(fourth, variances**2) - 3, 0)
+    scale = 1 + _excess_variance(kurtosis, sizes, category_of) / (2 * freedom)
+    p = special.chdtrc(freedom / scale, float(statistic) / scale)
+    return UnequalError(chi_square=statistic, degrees_of_freedom=freedom, p=p)
+
+
+def _excess_variance(kurtosis: Floats, sizes: Floats, category_of: Integers) -> float:
+    """How much more the statistic varies than chi-square does, when a rare error falls in a tiny group."""
+    groups, units = np.bincount(category_of), np.bincount(category_of, sizes)
+    unevenness = np.bincount(category_of, 1 / sizes) - (groups**2 + 2 * groups - 2) / units
+    return float(np.maximum(kurtosis, 0) @ np.maximum(unevenness, 0))

@@ -9,7 +9,7 @@ from assay.formatting import counted
 from assay.scoring.options import CATEGORY_METRICS, ERROR_METRICS, Metric, Target
 from assay.scoring.results import MAX_SKIPPED, METRIC_TITLES, VariableScore, Verdict
 
-# With fewer gold cases of a category, its interval cannot be relied on for a pass.
+# With fewer gold cases of a category, or clusters, an interval cannot be relied on for a pass.
 MIN_CASES = 15
 _RESTING_ON_EVERY_CATEGORY = ("macro_f1", "balanced_accuracy", "mcc", "kappa", "alpha")
 _SIGNED = ("mcc", "kappa", "alpha", "pearson", "spearman", "kendall")
@@ -17,7 +17,14 @@ _SIGNED = ("mcc", "kappa", "alpha", "pearson", "spearman", "kendall")
 Outcome = Literal["passes", "fails", "cannot tell yet"]
 
 
-def judge(score: VariableScore, target: Target, looks: int = 1, *, has_ties: bool = True) -> Verdict:
+def judge(
+    score: VariableScore,
+    target: Target,
+    looks: int = 1,
+    *,
+    has_ties: bool = True,
+    clusters: int | None = None,
+) -> Verdict:
     """`looks` counts this one. Look k spends 1/k² of the first look's chance of a false verdict.
 
     Without `has_ties`, gold units that lack a label were never coded, and so are no harder than the rest.
@@ -34,6 +41,8 @@ def judge(score: VariableScore, target: Target, looks: int = 1, *, has_ties: boo
     estimate = _widened(estimate, metric, confidence)
     outcome, reason = _compare(estimate, target.threshold, lower_is_better=metric in ERROR_METRICS)
     doubt = _skipped(score, metric, category) or _rare(score, metric, category)
+    if clusters is not None and clusters < MIN_CASES:
+        doubt = f"The units come from {clusters} clusters, and a pass needs {MIN_CASES}."
     if has_ties and not doubt:
         doubt = _undecided(score, metric, category, target.threshold)
     if outcome == "passes" and doubt:

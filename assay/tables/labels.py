@@ -79,10 +79,10 @@ def read_predictions(
         column for column in table.columns if column not in taken and not is_prose(table.sample[column])
     ]
     cells = gather(table, layout, read, [layout.repetition, *others])
-    for name, spread in spreads.items():
-        cells.frame[columns[name]] = as_objects(cells.frame, spread)
+    for variable, spread in spreads.items():
+        cells.frame[columns[variable]] = as_objects(cells.frame, spread)
         cells.notes.append(
-            f"“{name}” was read from the probabilities in {listing(list(spread.values()), 12)}."
+            f"“{variable}” was read from the probabilities in {listing(list(spread.values()), 12)}."
         )
     values = pd.DataFrame(
         {name: _raw(table, column, cells.frame[column]) for name, column in columns.items()}

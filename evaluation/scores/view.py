@@ -50,7 +50,13 @@ class ScoreView:
         """For the variables that have a threshold and a score."""
         summary = self.score.gold_set.summary
         return {
-            name: judge(found, target, self.score.look, has_ties=summary[name].undecided > 0)
+            name: judge(
+                found,
+                target,
+                self.score.look,
+                has_ties=summary[name].undecided > 0,
+                clusters=self.figures.clusters,
+            )
             for name, target in self.score.gold_set.targets.items()
             if (found := self.figures.variables.get(name)) and found.headline
         }

@@ -83,6 +83,13 @@ def test_groups_that_differ_only_in_their_true_shares_are_not_unequal():
     assert result.overall_test.p < 0.001
 
 
+def test_one_error_in_a_tiny_group_is_not_unequal_error():
+    model = np.where(np.arange(400) % 40 == 0, 1 - TRUTH, TRUTH).astype(str)
+    groups = [*"aabbccddee", *"x" * 390]
+    test = score_groups(matched(GOLD, model), "v", series(groups), draws=20).test
+    assert stats.chi2.sf(test.chi_square, test.degrees_of_freedom) < 0.01 < 0.05 < test.p
+
+
 def test_criterion_validity_per_unit_and_by_group():
     random = np.random.default_rng(0)
     model, noise = random.normal(size=(2, 120))
@@ -171,6 +178,7 @@ def test_verdicts_and_repeated_looks():
 
 def test_no_pass_on_a_few_cases_or_on_the_units_a_model_chose_to_answer():
     rare = "1" * 10 + "0" * 90
+    assert "9 clusters" in judge(scored(GOLD, GOLD), Target(threshold=0.5), clusters=9).reason
     assert "10 cases" in judge(scored(rare, rare), Target(threshold=0.5)).reason
     gold, target = np.arange(100.0), Target(threshold=2, metric="mae")
     assert judge(scored(gold, gold + TRUTH[:100], SCALE), target).outcome == "passes"
