@@ -81,12 +81,15 @@ def expected_gap(
     if bias.value is None or spread is None:
         size = Estimate.undefined(str(bias.reason or sampling.reason))
     else:
-        size = Estimate(value=max(_mean_distance(bias.value + each, spread) for each in (0, lift)))
+        # On the undecided units the model may do as well as on the others, or no better than a coin.
+        sizes = [_mean_distance(bias.value + lift * step / 10, spread) for step in range(11)]
+        # Two errors that might cancel are no reason to promise a smaller gap.
+        size = Estimate(value=max(fmean(sizes), sizes[0]))
     direction, notes = _direction(bias.value), _notes(scores, labels) if bias.value else []
     if lift >= NEGLIGIBLE:
         notes.append(
-            "The score leaves out units that have no gold label. If the model is right on only half of them, "
-            f"as is usual for hard units, that flatters it by {figure(lift)}."
+            "The score leaves out units that have no gold label, which tend to be the hard ones. If the "
+            f"model is right on only half of them, that flatters it by {figure(lift)}."
         )
         if bias.value is not None and _direction(bias.value + lift) != direction:
             direction = "either way"

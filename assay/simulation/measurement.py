@@ -1,4 +1,4 @@
-"""The exact distribution of F1 as a random sample with imperfect labels measures it.
+"""The distribution of F1 as a random sample with imperfect labels measures it.
 
 F1 = 2T / (T + M), where M counts the units that model or gold puts in the category and T those that both do.
 M is binomial, and so is T given M.
@@ -17,6 +17,8 @@ from assay.simulation.kinds import Overlap
 # Standard deviations of each count that are summed over. The rest has a chance of about _LEAST.
 _REACH = 5
 _LEAST = 1e-6
+# In a large sample, evenly spaced values of M stand for their neighbours: at least this many each way.
+_ROWS = 32
 _Z = NormalDist().inv_cdf((1 + CONFIDENCE) / 2)
 
 
@@ -30,6 +32,9 @@ class Measured:
 
 def measure(shares: Overlap, *, f1: float, units: int, threshold: float) -> Measured:
     either, either_chance = _binomial(np.array([[units]]), shares.either)
+    # A power of two seldom keeps step with the rounding of T at a threshold.
+    stride = 1 << (max(either.size // 2 // _ROWS, 1).bit_length() - 1)
+    either, either_chance = either[:, ::stride], either_chance[:, ::stride] / either_chance[:, ::stride].sum()
     both, both_chance = _binomial(either.T, shares.both / shares.either)
     either, chance = either.T, either_chance.T * both_chance
     # A sample with no case at all has no F1. It counts as a measurement of 0, which fails.

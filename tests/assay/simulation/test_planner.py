@@ -2,9 +2,12 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy.stats import binom
 
 from assay.errors import InputError
 from assay.simulation.coders import coder_error
+from assay.simulation.kinds import Overlap
+from assay.simulation.measurement import measure
 from assay.simulation.planner import plan
 from assay.simulation.plans import Study
 from assay.validation import validate
@@ -54,6 +57,15 @@ def test_figures_on_hard_units_match_coding_unit_by_unit():
     assert found.coder_accuracy == pytest.approx((votes == truth).mean(), abs=0.002)
     hopeful = plan(Study(**asked))
     assert hopeful.cheapest.meets and hopeful.on_hard_units.risk > 2 * hopeful.cheapest.risk
+
+
+@pytest.mark.parametrize(("units", "threshold"), [(200, 0.7), (1300, 0.8), (3000, 0.75), (13_000, 0.72)])
+def test_the_chance_of_passing_matches_the_full_sum(units, threshold):
+    f1, either = threshold + 0.5 / units**0.5, np.arange(1, units + 1)
+    share, fewest = f1 / (2 - f1), np.ceil(either * threshold / (2 - threshold) - 1e-9)
+    full = binom.pmf(either, units, 0.4) @ binom.sf(fewest - 1, either, share)
+    found = measure(Overlap(0.4 * share, 0.4), f1=f1, units=units, threshold=threshold)
+    assert found.passes == pytest.approx(full, abs=0.0005)
 
 
 def test_a_threshold_that_always_saying_yes_would_pass_is_named():
