@@ -1,16 +1,19 @@
 """The planner's speed through a real server, and how well its model foresees a score.
 
-Run: python -m benchmarks.simulation_planner [speed] [verdict] [gap] [undecided]
+Run: python -m benchmarks.simulation_planner [speed] [risk] [verdict] [gap] [undecided]
 """
 
 import sys
 import time
 from collections import Counter
+from functools import partial
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 
 import numpy as np
+from scipy.optimize import brentq
+from scipy.special import ndtri
 
 from assay.scoring.match import match_run
 from assay.scoring.options import Target
@@ -20,6 +23,8 @@ from assay.simulation.coders import alpha_of, coder_error
 from assay.simulation.gap import assess_labels, expected_gap
 from assay.simulation.kinds import overlap
 from assay.simulation.measurement import measure
+from assay.simulation.planner import plan
+from assay.simulation.plans import Study
 from benchmarks.correction_error import CODER_NOISE
 from benchmarks.correction_error import f1 as f1_of
 from benchmarks.score_errors import BINARY, frame
@@ -61,6 +66,49 @@ def speed(rng):
             cpus.append(cpu_seconds(server) - used)
     for name, (first, *rest) in {"wall": walls, "CPU": cpus}.items():
         print(f"{name} seconds: first {first:.2f}, median {median(rest):.2f}, slowest {max(rest):.2f}")
+
+
+def risk(rng):
+    for prevalence, alpha in ((0.3, 0.9), (0.3, 0.7), (0.05, 0.8), (0.1, 0.5)):
+        found = plan(Study(prevalence=prevalence, alpha=alpha, f1=0.8, threshold=0.7))
+        best = found.cheapest
+        print(f"prevalence {prevalence}, alpha {alpha}: {best.units} units, {best.coders} coders", end="")
+        for account, planned in ((slipping, best), (wavering, found.on_hard_units)):
+            good, poor = (
+                coded(rng, account(rng, prevalence, alpha, f1), best) for f1 in (found.good_f1, found.poor_f1)
+            )
+            simulated = max((good < 0.7).mean(), (poor >= 0.7).mean())
+            print(f"; {account.__name__}: planned {planned.risk:.3f}, simulated {simulated:.3f}", end="")
+        print()
+
+
+def slipping(rng, prevalence, alpha, f1):
+    return partial(independent, prevalence=prevalence, f1=f1, error=coder_error(alpha, prevalence))
+
+
+def wavering(rng, prevalence, alpha, f1):
+    """Hard units, with both noises found by trial, so that the planner's own solution plays no part."""
+
+    def draw(rng, units, coders, noise, blur):
+        strength, slip, *slips = rng.standard_normal((2 + coders, units), dtype=np.float32)
+        model = (strength + blur * slip) / np.hypot(1, blur) > edge
+        return strength > edge, model, strength + noise * np.array(slips) > edge
+
+    def trial(noise, blur):
+        truth, model, (first, second) = draw(np.random.default_rng(seed), 1_000_000, 2, noise, blur)
+        return np.corrcoef(first, second)[0, 1] - alpha, f1_of(truth, model) - f1
+
+    edge, seed = -ndtri(prevalence), rng.integers(2**32)
+    noise = brentq(lambda noise: trial(noise, 0)[0], 0, 2, xtol=1e-3)
+    return partial(draw, noise=noise, blur=brentq(lambda blur: trial(0, blur)[1], 0, 2, xtol=1e-3))
+
+
+def coded(rng, draw, design):
+    """Measured F1 in many studies. The first vote only settles ties."""
+    _, model, votes = draw(rng, 20 * TRIALS * design.units, coders=design.coders + 1)
+    lead = 2 * votes[1:].sum(axis=0) - design.coders
+    gold = np.where(lead == 0, votes[0], lead > 0)
+    return np.array(list(map(f1_of, gold.reshape(-1, design.units), model.reshape(-1, design.units))))
 
 
 def verdict(rng):
@@ -119,6 +167,6 @@ def undecided(rng):
 
 
 if __name__ == "__main__":
-    for part in (speed, verdict, gap, undecided):
+    for part in (speed, risk, verdict, gap, undecided):
         if part.__name__ in sys.argv[1:] or not sys.argv[1:]:
             part(np.random.default_rng(0))
