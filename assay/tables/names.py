@@ -15,6 +15,7 @@ CODER = (
     *("coder", "coderid", "codername", "annotator", "annotatorid", "rater", "raterid", "worker", "workerid"),
     *("observer", "judge", "codeur", "kodierer", "codierer", "codificador", "labeler"),
 )
+REMARKS = ("remark", "remarks", "note", "notes", "comment", "comments")
 ROUND = ("round", "wave")
 REPETITION = ("repetition", "rep", "run", "seed")
 VALUE = ("value", "label", "labels", "code", "category", "class", "answer", "rating")

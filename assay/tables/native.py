@@ -6,6 +6,7 @@ import pickle
 import subprocess
 import sys
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from functools import cache
 from itertools import chain, islice
@@ -21,12 +22,13 @@ from assay.tables import unpack
 from assay.tables.cells import cell_text
 from assay.tables.grid import Row, grid_table, row_chunks
 from assay.tables.limits import BASE_MEMORY, MEMORY_PER_BYTE
-from assay.tables.names import listing
+from assay.tables.names import TEXT, UNIT, listing
 from assay.tables.options import ReadOptions
 from assay.tables.table import Table, distinct_names
 
 # In an SPSS file with this label, the variables' labels are the columns' real names.
 OWN_FILE_LABEL = "Exported from Assay"
+_SHEETS_TRIED = 3
 _KINDS = {"excel": "a workbook", "spss": "an SPSS file", "stata": "a Stata file"}
 
 
@@ -77,7 +79,17 @@ def read_workbook(path: Path, options: ReadOptions, name: str, size: int) -> Tab
     def open_sheet(other: str) -> Table:
         return read_workbook(path, options.model_copy(update={"sheet": other}), name, size)
 
+    if options.sheet is None and len(table.columns) == 1 and not _names_units(table):
+        # A cover sheet, if a later one has the table.
+        for other in sheets[sheets.index(sheet) + 1 :][:_SHEETS_TRIED]:
+            with suppress(InputError):
+                if _names_units(open_sheet(other)):
+                    return open_sheet(other)
     return replace(table, sheets=sheets, open_sheet=open_sheet)
+
+
+def _names_units(table: Table) -> bool:
+    return table.find([*UNIT, *TEXT]) is not None
 
 
 def read_statistics_file(path: Path, options: ReadOptions, name: str) -> Table:

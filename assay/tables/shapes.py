@@ -139,6 +139,7 @@ def _coder_columns(
     ):
         return split
     variable = _only_variable(layout, variables)
+    free = [column for column in free if names.bare(column) not in names.REMARKS] or free
     if not any(item.categories for item in listed(variables)):
         free = _without_remarks(table, free)
     coders = free if table.options.header is not False else [f"coder {n + 1}" for n in range(len(free))]

@@ -269,3 +269,14 @@ def test_damaged_files_are_read_or_refused_and_never_crash(opened):
             chance.choice(readers)(opened(bytes(content), "upload"))
             read += 1
     assert 20 < read < 230
+
+
+def test_a_cover_sheet_and_a_column_of_remarks_are_passed_over(opened):
+    content = io.BytesIO()
+    with pd.ExcelWriter(content) as book:
+        pd.DataFrame({"About": ["Coded in May."]}).to_excel(book, sheet_name="Cover", index=False)
+        sheet = pd.DataFrame({"id": [1, 2], "ann": ["a", "b"], "bo": ["a", "a"], "Remarks": ["b", "hard"]})
+        sheet.to_excel(book, sheet_name="Data", index=False)
+    codings = read_codings(opened(content.getvalue(), "book.xlsx"))
+    assert codings.frame.index.unique("coder").tolist() == ["ann", "bo"]
+    assert "not Cover" in codings.notes[0]
