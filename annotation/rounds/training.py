@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Mapping
 from datetime import datetime
+from math import fsum
 
 from django.db import transaction
 
@@ -113,7 +114,7 @@ def training_results(round_: Round, coder: Member | None = None) -> list[Trainin
                 variables=_by_variable(version.codebook, compared),
                 pass_mark=round_.pass_mark,
                 passed=passed,
-                active_seconds=sum(coding.active_seconds or 0 for coding in own),
+                active_seconds=fsum(coding.active_seconds or 0 for coding in own),
                 last_saved_at=max((coding.saved_at for coding in own), default=None),
                 waived_for=[other.round.name for other in waived if other.member_id == part.member_id],
             )

@@ -4,6 +4,7 @@ import random
 import zipfile
 from contextlib import suppress
 from datetime import date
+from pathlib import Path
 
 import pandas as pd
 import pyarrow as pa
@@ -280,3 +281,12 @@ def test_a_cover_sheet_and_a_column_of_remarks_are_passed_over(opened):
     codings = read_codings(opened(content.getvalue(), "book.xlsx"))
     assert codings.frame.index.unique("coder").tolist() == ["ann", "bo"]
     assert "not Cover" in codings.notes[0]
+
+
+def test_an_excel_97_workbook(opened):
+    """Written with xlwt: an empty sheet, then a title and a table that starts in B3."""
+    table = opened(Path(__file__).with_name("codings.xls").read_bytes(), "upload")
+    assert table.frame().loc[[4, 5]].to_numpy().tolist() == [
+        ["007", "ann", "1", "Café ☃", "2020-01-02"],
+        ["7", "ann", "-1", "NA", ""],
+    ]
