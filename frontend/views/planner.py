@@ -2,10 +2,10 @@
 
 import json
 from typing import Any
+from urllib.parse import urlencode
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
-from django.utils.http import urlencode
 
 from annotation.access import Can
 from annotation.codebooks.versions import latest_version
