@@ -13,6 +13,7 @@ def main(count: int) -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "tests.settings"
     django.setup()
     from django.core.management import call_command
+    from django.test.utils import setup_test_environment
 
     from annotation.bulk import insert_rows
     from annotation.models import Unit
@@ -20,6 +21,7 @@ def main(count: int) -> None:
     from tests.clients import ApiClient
     from tests.study import make_study
 
+    setup_test_environment()
     call_command("migrate", verbosity=0)
     study, random = make_study(), Random(0)
     words = [random.randbytes(3).hex() for _ in range(5000)]
