@@ -7,6 +7,7 @@ from django.utils import timezone
 
 from annotation.access import Can, may_reset, require, roles_managed_by
 from annotation.accounts.links import create_link, live_links, reset_link
+from annotation.codings.exposure import STEPPED_DOWN
 from annotation.locks import lock_project
 from annotation.log import record
 from annotation.models import Link, Member, Project, Role
@@ -84,5 +85,9 @@ def _step_down(member: Member) -> None:
     owners = Member.objects.filter(project_id=member.project_id, role=Role.OWNER, removed_at=None)
     if not owners.exclude(pk=member.pk).exists():
         raise InputError("A project needs an owner. Make someone else an owner first.")
+    if Can.SEE_ANSWERS.allows(member):
+        record(
+            member, STEPPED_DOWN, f"Stopped being {'an owner' if Can.OWN.allows(member) else 'a researcher'}."
+        )
     # A link that they kept would let them back in.
     open_invitations(member.project).filter(created_by=member.user_id).delete()

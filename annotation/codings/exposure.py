@@ -9,9 +9,12 @@ from annotation.models import Assignment, Round, RoundCoder
 
 # A unit that will come back as a retest can be corrected until the coder is this many units on.
 CORRECTION_WINDOW = 5
+# The log's action for a member who could read all answers until then.
+STEPPED_DOWN = "stepped_down"
 
 # The units that the team discussed, that the coder had feedback on or gave the right answer to, and those
-# with others' answers that they could read as a researcher before they joined this round.
+# with others' answers that they could read as a researcher before they joined this round, even if they are
+# none now. CROSS JOIN makes SQLite start at the log, where most coders have no such line.
 _EXPOSED = """
 SELECT unit_id FROM annotation_discussion d JOIN annotation_round r ON r.id = d.round_id
 WHERE r.project_id = %(project)s {only}
@@ -24,6 +27,13 @@ WHERE r.project_id = %(project)s {only} AND a.state = 'done' AND (
         SELECT 1 FROM annotation_coding c WHERE c.assignment_id = a.id AND c.saved_at < %(joined)s
     )
 )
+UNION ALL
+SELECT unit_id FROM annotation_event e CROSS JOIN annotation_round r CROSS JOIN annotation_assignment a
+WHERE e.member_id = %(coder)s AND e.action = %(stepped_down)s AND NOT %(retest)s
+AND r.project_id = e.project_id AND a.round_id = r.id {only} AND a.coder_id <> %(coder)s AND EXISTS (
+    SELECT 1 FROM annotation_coding c
+    WHERE c.assignment_id = a.id AND c.saved_at < e.at AND c.saved_at < %(joined)s
+)
 """
 
 
@@ -31,12 +41,15 @@ def exposed_units(part: RoundCoder, kind: str = Assignment.Kind.REGULAR, only: i
     if part.round.purpose == Round.Purpose.AUDIT:
         # An auditor is mostly a researcher, and dropping the units they had met would bias the audit.
         return set()
+    # A retest compares a coder with themselves, which a researcher working alone needs most.
+    is_retest = kind == Assignment.Kind.RETEST
     values = {
         "project": part.round.project_id,
         "round": part.round_id,
         "coder": part.member_id,
-        # A retest compares a coder with themselves, which a researcher working alone needs most.
-        "researcher": Can.SEE_ANSWERS.allows(part.member) and kind != Assignment.Kind.RETEST,
+        "retest": is_retest,
+        "researcher": Can.SEE_ANSWERS.allows(part.member) and not is_retest,
+        "stepped_down": STEPPED_DOWN,
         "joined": connection.ops.adapt_datetimefield_value(part.joined_at),
         "unit": only,
     }

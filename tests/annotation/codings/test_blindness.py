@@ -90,3 +90,14 @@ def test_a_researcher_is_not_given_units_whose_answers_they_could_read(study):
     retest = open_round(study, purpose="retest", retest_of=round_.pk, coders=[study.researcher.pk])
     Desk(retest, study.researcher).code()
     assert retest.assignments.filter(codings__counts=True).count() == 3
+
+
+def test_a_researcher_who_becomes_a_coder_still_knows_what_they_could_read(study, api):
+    round_, owner = open_round(study, 3, coders=[study.coders[0].pk]), api(study.owner)
+    desk = Desk(round_, study.coders[0])
+    desk.code(limit=1)
+    assert owner.patch(study.api(f"members/{study.researcher.pk}/"), {"role": "coder"}).status_code == 200
+    unread = desk.code()
+    owner.post(round_api(round_, "coders/"), {"member": study.researcher.pk})
+    assert sorted(texts(Desk(round_, study.researcher).code())) == sorted(texts(unread))
+    assert round_.assignments.filter(coder=study.researcher, codings__counts=True).count() == 2
