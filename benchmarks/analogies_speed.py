@@ -62,6 +62,7 @@ def main(questions, words, dimensions, *flags):
         write(path, questions, int(words), int(dimensions))
         limit = ["--vocabulary", words] * ("whole" in flags)
         ours, seconds = measure("Assay", "-m", "assay_site", "analogies", path, questions, "--json", *limit)
+        ours = ours["models"][0]["alone"]
         print(
             f"{ours['correct']:,} correct, {ours['wrong']:,} wrong, {ours['skipped']:,} skipped", flush=True
         )

@@ -143,6 +143,9 @@ def _nearest(file: VectorFile, known: _Vocabulary, asked: NDArray[np.intp], prog
             words[at] = [record[0] for word in spelt for record in others[word]][
                 np.argsort(-sums)[_TRIES - 1]
             ]
+    # Two of the three words alone often lead to the fourth, which is no credit to the model.
+    for at in np.flatnonzero(~vectors.any(axis=1)[asked].all(axis=1)):
+        words[at] = ""
     return words
 
 

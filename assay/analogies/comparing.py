@@ -5,19 +5,21 @@ from itertools import combinations
 
 import numpy as np
 
-from assay.analogies.intervals import PairDesign, seed_spread
+from assay.analogies.intervals import TOO_FEW, PairDesign, seed_spread
 from assay.analogies.options import Standard
 from assay.analogies.questions import Question
 from assay.analogies.results import Answers, ComparedModel, Finding, Gap, ModelComparison, Outcome, Reach
 from assay.analogies.scoring import Exam, Marks, score_model
 from assay.figures import Estimate
-from assay.formatting import figure
+from assay.formatting import counted, figure
 from assay.scoring.design import Floats
 from assay.scoring.significance import SIGNIFICANCE, holm
 
 _NONE_SHARED = "No question can be answered by every model."
 # Corpora that differ by more than this factor are named as a likely cause of a gap.
 _UNEQUAL = 1.25
+# A finding that rests on less than this share of the questions says so.
+_NARROW = 0.5
 
 
 def compare_models(
@@ -46,11 +48,14 @@ def compare_models(
         for name, own in marks.items()
     ]
     gaps = _gaps(design, {name: own.hits[:, shared] for name, own in marks.items()}, standard.margin)
+    findings = (
+        [*_on_minimum(models, standard.minimum), *_on_gaps(models, gaps, standard.margin)]
+        if models[0].accuracy.low is not None
+        else [_too_few(design)]
+    )
     return ModelComparison(
         outcome=_outcome(models, gaps),
-        reasons=[*_on_minimum(models, standard.minimum), *_on_gaps(models, gaps, standard.margin)]
-        if models[0].accuracy.low is not None
-        else [_too_few(design), "Use an analogy set whose words the texts contain."],
+        reasons=[*findings, *_on_coverage(design.questions, len(questions))],
         standard=standard,
         questions=len(questions),
         shared=design.questions,
@@ -64,7 +69,15 @@ def compare_models(
 def _too_few(design: PairDesign) -> str:
     if not design.questions:
         return _NONE_SHARED
-    return f"The questions that every model can answer hold too few word pairs to tell ({design.word_pairs})."
+    pairs = counted(design.word_pairs, "separate word pair")
+    return f"The questions that every model can answer hold {pairs}. {TOO_FEW}"
+
+
+def _on_coverage(shared: int, questions: int) -> Iterator[str]:
+    if shared < _NARROW * questions:
+        if shared:
+            yield f"This rests on only {shared:,} of the {questions:,} questions."
+        yield "Use an analogy set whose words the models have."
 
 
 def _reach(accuracy: Estimate, minimum: float) -> Reach:
@@ -130,6 +143,8 @@ def _on_gaps(models: Sequence[ComparedModel], gaps: Sequence[Gap], margin: float
         better, worse = (widest.first, widest.second) if lead > 0 else (widest.second, widest.first)
         among = f", the widest of {len(different)} gaps that are beyond chance" * (len(different) > 1)
         yield f"The models differ: “{better}” is more accurate than “{worse}” by {figure(abs(lead))}{among}."
+        if all(abs(gap.difference.value or 0) <= margin for gap in different):
+            yield f"That is within the margin of {figure(margin)}, but its interval reaches beyond it."
         if tokens[better] > _UNEQUAL * tokens[worse] > 0:
             yield (
                 f"“{better}” was trained on {tokens[better] / tokens[worse]:,.1f} times as many tokens, "

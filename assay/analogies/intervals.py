@@ -4,6 +4,7 @@ A question joins two pairs, and a pair that a model has not learnt spoils every 
 a question lies in two clusters at once, and the variance comes from leaving out one pair at a time.
 """
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -14,19 +15,30 @@ from assay.analogies.questions import Question, word_key
 from assay.figures import Estimate
 from assay.scoring.design import MIN_DRAWN, TAIL, Floats, Integers, bounded, ratio, wilson
 
-_TOO_FEW = f"An interval needs at least {MIN_DRAWN} word pairs, none of them in every question."
+TOO_FEW = f"An interval needs at least {MIN_DRAWN} separate word pairs, none of them in every question."
 # Pairs that all behave alike do not prove that the next one will. This much of a contrary pair is added.
 _PRIOR = 0.25
 
 
 def number_pairs(questions: Sequence[Question]) -> Integers:
-    """Questions x 2: a number for each pair, whichever way round and in whichever section it stands."""
-    numbers: dict[frozenset[str], int] = {}
+    """Questions x 2: a number for each pair, whichever way round and in whichever section it stands.
+
+    Pairs around one word, such as the cities of a state, fail together with its vector, and get one number.
+    """
     keys = {word: word_key(word, False) for word in {word for each in questions for word in each.words}}
-    halves = (
-        frozenset(map(keys.__getitem__, each.words[at : at + 2])) for each in questions for at in (0, 2)
-    )
-    return np.array([numbers.setdefault(half, len(numbers)) for half in halves]).reshape(-1, 2)
+    halves = [(keys[each.words[at]], keys[each.words[at + 1]]) for each in questions for at in (0, 2)]
+    partners: dict[str, set[str]] = defaultdict(set)
+    for one, other in halves:
+        partners[one].add(other)
+        partners[other].add(one)
+    # The most shared words claim their partners. Following links further would merge a large set into one.
+    centres: dict[str, int] = {}
+    for number, word in enumerate(sorted(partners, key=lambda word: (-len(partners[word]), word))):
+        if word not in centres:
+            for each in (word, *partners[word]):
+                centres.setdefault(each, number)
+    busier = (max(half, key=lambda word: (len(partners[word]), -centres[word])) for half in halves)
+    return np.array([centres[word] for word in busier]).reshape(-1, 2)
 
 
 @dataclass(frozen=True)
@@ -60,7 +72,7 @@ class PairDesign:
             return Estimate.undefined(undefined)
         share = float(hits.mean())
         if not self._has_interval:
-            return Estimate(value=share, reason=_TOO_FEW)
+            return Estimate(value=share, reason=TOO_FEW)
         spread = self._spread(hits, seeds)
         size = min((share * (1 - share) + _PRIOR * 2 / self._effective) / spread.variance, self.questions)
         widening = special.stdtrit(spread.freedom, TAIL) / special.ndtri(TAIL)
@@ -72,7 +84,7 @@ class PairDesign:
             return Estimate.undefined("The models have no question in common."), np.nan
         gap = float(gaps.mean())
         if not self._has_interval:
-            return Estimate(value=gap, reason=_TOO_FEW), np.nan
+            return Estimate(value=gap, reason=TOO_FEW), np.nan
         spread = self._spread(gaps, seeds)
         error = spread.variance**0.5
         reach = float(special.stdtrit(spread.freedom, 1 - TAIL)) * error
@@ -89,9 +101,11 @@ class PairDesign:
         residuals = values - values.mean()
         shifts = self._by_pair(residuals) / (self.questions - self._sizes)
         meetings = np.bincount(self._meeting, residuals) / self.questions
-        # Each meeting is in two pairs' shifts, so its own noise was counted twice.
-        twice = meetings @ meetings
-        variance = max(shifts @ shifts - twice, twice) + _PRIOR * (2 / self._effective) ** 2
+        # A meeting of two pairs is in the shifts of both, so its own noise was counted twice.
+        twice = np.bincount(self._meeting, residuals * (self._low != self._high)) / self.questions
+        variance = (
+            max(shifts @ shifts - twice @ twice, meetings @ meetings) + _PRIOR * (2 / self._effective) ** 2
+        )
         parts = [Spread(float(variance), self._effective - 1), *seeds]
         total = sum(part.variance for part in parts)
         # Welch and Satterthwaite's degrees of freedom.

@@ -1,5 +1,6 @@
 """What users choose: how words are matched, what the models must reach, and how they are trained."""
 
+from importlib.util import find_spec
 from typing import Literal
 
 from pydantic import Field
@@ -10,6 +11,11 @@ from assay.inputs import Input
 MAX_MODELS = 12
 MAX_WORDS = 10_000_000
 MAX_DIMENSIONS = 4096
+NO_GENSIM = "Training needs gensim. Whoever runs Assay can add it with: pip install '.[embeddings]'"
+
+
+def can_train() -> bool:
+    return find_spec("gensim") is not None
 
 
 class Matching(Input):

@@ -34,12 +34,14 @@ def read_questions(content: bytes, name: str, encoding: str | None = None) -> li
     questions: list[Question] = []
     section, first_place = "", ""
     for place, line in _lines(content, name, encoding):
-        if line.startswith(":"):
+        words = tuple(line.split())
+        # A question can start with a word such as ":)".
+        if line.startswith(":") and (words[0] == ":" or len(words) != 4):
             if questions and not section:
                 raise InputError(f"{first_place}: this comes before the first “: section” line.")
             if not (section := line.lstrip(": \t")):
                 raise InputError(f"{place}: the section needs a name after the colon.")
-        elif len(words := tuple(line.split())) != 4:
+        elif len(words) != 4:
             raise InputError(f"{place}: “{line:.60}” is not four words with spaces between, nor “: section”.")
         elif len(questions) == MAX_QUESTIONS:
             raise InputError(f"{place}: an analogy set can have at most {MAX_QUESTIONS:,} questions.")

@@ -35,6 +35,7 @@ class Answers(Figures):
     # A letter for each: CORRECT, WRONG or SKIPPED.
     outcomes: str
     # The model's answer or, where the question was skipped, the first word that the model lacks.
+    # There is no answer where a given word has a vector of zeros.
     words: list[str]
 
 
@@ -44,7 +45,7 @@ class Tally(Figures):
     skipped: int = Field(description="Questions with a word that the model lacks, under any of its seeds.")
     correct: int | float = Field(description="With several seeds, their mean.")
     wrong: int | float
-    word_pairs: int = Field(description="Distinct pairs in the answered questions. Intervals rest on these.")
+    word_pairs: int = Field(description="What intervals rest on. Pairs around one word count as one.")
     accuracy: Estimate
     coverage: Estimate
 

@@ -26,7 +26,8 @@ class _Separators(dict[int, str]):
         return self[code]
 
 
-_SEPARATORS = _Separators()
+# A zero-width space parts words. Soft hyphens, and marks of direction or byte order, belong to none.
+_SEPARATORS = _Separators({0x200B: " "} | dict.fromkeys([0xAD, 0x200E, 0x200F, 0x2060, 0xFEFF], ""))
 
 
 def tokenise(text: str) -> list[str]:

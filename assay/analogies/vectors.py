@@ -35,6 +35,8 @@ _REFUSED = {
     b"\x80": "is a pickle, which could run code and is never opened. In gensim, use save_word2vec_format",
     b"\xba\x16\x4f\x2f": "is a whole fastText model. Use its .vec file",
     b"PK\x03\x04": "is a zip archive. Unpack it, and use the file of vectors in it",
+    b"BZh91AY&SY": "is packed with bzip2. Unpack it, or use gzip",
+    b"\xfd7zXZ": "is packed with xz. Unpack it, or use gzip",
     b"\x93NUMPY": "is a NumPy array, which has no words. In gensim, use save_word2vec_format",
     BOM_UTF16_LE: "is UTF-16 text. Save it as UTF-8",
     BOM_UTF16_BE: "is UTF-16 text. Save it as UTF-8",
@@ -68,6 +70,8 @@ class VectorFile:
         for magic, what in _REFUSED.items():
             if start.startswith(magic):
                 raise InputError(f"{self.name} {what}.")
+        if start.startswith((b"ustar\0", b"ustar  \0"), 257):
+            raise InputError(f"{self.name} is a tar archive. Unpack it, and use the file of vectors in it.")
         self._skip = len(BOM_UTF8) * start.startswith(BOM_UTF8)
         first, _, rest = start[self._skip :].lstrip().partition(b"\n")
         if b"\r" in first.rstrip():
@@ -109,7 +113,7 @@ class VectorFile:
                     progress(share_read())
                 yield record
         if count < (self.declared or 1):
-            raise self._fault(place, f"the file is cut off after {count:,} of {self.declared or 0:,} words")
+            raise self._fault(place, f"the file is cut off after {count:,} of {self.declared or 1:,} words")
 
     def matrix(self, records: Sequence[Record]) -> Matrix:
         numbers = [record[1] for record in records]
@@ -160,7 +164,9 @@ class VectorFile:
         """A line with tabs, extra spaces or, as in one of GloVe's files, spaces inside its word."""
         parts = line.split()
         word, numbers = parts[: -self.dimensions], parts[-self.dimensions :]
-        if not word or (word[1:] and any(map(_NUMBER.fullmatch, word[1:]))):
+        # Texts that were split at single spaces give a model the empty word.
+        is_empty_word = line.startswith(b" ") and len(parts) == self.dimensions
+        if not (word or is_empty_word) or any(map(_NUMBER.fullmatch, word[1:])):
             raise self._fault(
                 number, f"expected a word and {self.dimensions} numbers, but found {len(parts) - 1} after it"
             )

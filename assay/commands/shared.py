@@ -75,8 +75,12 @@ def save_table(frame: "pd.DataFrame", out: Path, format: ExportFormat) -> None:
 
     # Written whole first, so that a refusal leaves an earlier file as it was.
     write_table(frame, content := BytesIO(), format)
+    save_bytes(content.getvalue(), out)
+
+
+def save_bytes(content: bytes, out: Path) -> None:
     try:
-        out.write_bytes(content.getvalue())
+        out.write_bytes(content)
     except OSError as error:
         raise InputError(f"{out} cannot be written: {error.strerror}.") from None
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from hashlib import sha256
-from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
@@ -15,7 +14,7 @@ from annotation.imports.columns import metadata_columns
 from annotation.imports.uploads import store_file
 from annotation.log import record
 from annotation.models import Member, Project
-from assay.analogies.options import MAX_MODELS, Training
+from assay.analogies.options import MAX_MODELS, NO_GENSIM, Training, can_train
 from assay.errors import InputError
 from assay.formatting import counted
 from assay_jobs.running import report_progress
@@ -25,12 +24,6 @@ from evaluation.models import Embedding
 
 if TYPE_CHECKING:
     from assay.analogies.training import Trained
-
-NO_GENSIM = "Training needs gensim. Whoever runs this server can add it with: pip install '.[embeddings]'"
-
-
-def can_train() -> bool:
-    return find_spec("gensim") is not None
 
 
 def check_training(project: Project, options: NewTraining) -> None:

@@ -17,8 +17,8 @@ _MOST_SHOWN = 5
 _METHOD = (
     "For each analogy “a is to b as c is to d”, a model answered with the word whose vector is nearest to "
     "b − a + c by cosine, other than a, b and c. Questions with a word that it lacks were skipped. Intervals "
-    "come from leaving out one word pair at a time, and include the variation between seeds where a model "
-    "has several."
+    "come from leaving out one word pair at a time, with pairs around one word taken as one, and include the "
+    "variation between seeds where a model has several."
 )
 
 
@@ -64,8 +64,9 @@ def _check(check: AnalogyCheck) -> Iterator[Block]:
             for model in found.models
         ],
         note=sentences(
-            f"They hold {counted(found.word_pairs, 'word pair')}. At most {matching.vocabulary:,} words of a "
-            f"model count, and letter case {'matters' if matching.case_sensitive else 'is ignored'}.",
+            f"They hold {counted(found.word_pairs, 'separate word pair')}.",
+            f"At most {matching.vocabulary:,} words of a model count, "
+            f"and letter case {'matters' if matching.case_sensitive else 'is ignored'}.",
             *(
                 f"“{name}”: {origin}."
                 for name, origin in check.checked.order_by("pk").values_list("name", "origin")

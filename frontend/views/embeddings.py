@@ -7,13 +7,12 @@ from annotation.access import Can
 from annotation.api.jobs import visible_jobs
 from annotation.imports.columns import metadata_columns
 from annotation.models import Member
-from assay.analogies.options import Training
+from assay.analogies.options import NO_GENSIM, Training, can_train
 from assay.analogies.results import FINDING_TITLES, REACH_TITLES
 from assay_jobs.models import UNFINISHED, Status
 from evaluation.embeddings.checking import EXAMPLE
 from evaluation.embeddings.misses import misses
 from evaluation.embeddings.options import MissChoice, NewCheck
-from evaluation.embeddings.training import NO_GENSIM, can_train
 from frontend.pages import asked, paginate, project_page, show
 
 

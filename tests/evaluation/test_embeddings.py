@@ -96,6 +96,7 @@ def test_a_seed_gives_the_same_vectors_again(study, client):
 
 def test_tokens_keep_the_marks_of_any_script():
     assert tokenise("«Größe», हिन्दी भाषा! U.S.") == ["größe", "हिन्दी", "भाषा", "u", "s"]
+    assert tokenise("\ufeffRe\xadgie\xadrung\u200bund\u200e") == ["regierung", "und"]
 
 
 def test_without_gensim_training_says_what_to_install(study, client, signed_in, monkeypatch):

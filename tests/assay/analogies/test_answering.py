@@ -66,3 +66,16 @@ def test_a_repeated_word_keeps_its_first_vector_and_zeros_are_no_answer(tmp_path
     (path := tmp_path / "vectors").write_bytes(as_text(vectors, header=False) + b"x 0 1\nlast 0 -2\n")
     found = answer(VectorFile(path), read_questions("A B C E\u0301".encode(), "questions"))
     assert (found.outcomes, found.words) == ("c", ["é"])
+
+
+@pytest.mark.filterwarnings("ignore:invalid value:RuntimeWarning:gensim")
+def test_a_given_word_with_a_vector_of_zeros_earns_nothing(tmp_path):
+    vectors = {f"filler{n}": -np.ones(24) for n in range(40)} | planted(10) | {"a0": np.zeros(24)}
+    (questions := tmp_path / "questions").write_text(question_text(10))
+    assert assert_counts_equal_gensims(vectors, questions, tmp_path) == {"c": 72, "w": 18}
+
+
+def test_of_equally_near_words_the_first_in_the_file_is_the_answer(tmp_path):
+    filler = b"".join(b"w%d -1 -1\n" % n for n in range(2100))
+    (path := tmp_path / "vectors").write_bytes(b"a 1 0\nb 0 1\nc 1 0\nx 0 2\ny 0 2\n" + filler + b"z 0 2\n")
+    assert answer(VectorFile(path), read_questions(b"a b c z", "questions")).words == ["x"]

@@ -6,12 +6,12 @@ import pytest
 from typer.testing import CliRunner
 
 from assay.analogies.comparing import compare_models
-from assay.analogies.intervals import PairDesign
+from assay.analogies.intervals import PairDesign, number_pairs
 from assay.analogies.options import Matching, Standard
 from assay.analogies.questions import read_questions
 from assay.analogies.results import Answers, Shape
 from assay_site.cli import app
-from tests.analogies import as_text, planted, question_text
+from tests.analogies import as_text, planted, question_text, sentences
 
 
 def compared(pairs, standard=None, **models):
@@ -33,6 +33,28 @@ def test_intervals_hold_the_truth_when_whole_pairs_are_hard():
     design = PairDesign(pairs)
     found = [design.share((random.random(30) < 0.8)[pairs].all(axis=1).astype(float)) for _ in range(400)]
     assert 0.93 < np.mean([each.low <= 0.64 <= each.high for each in found]) < 0.99
+
+
+def test_intervals_hold_the_truth_when_many_pairs_share_a_word():
+    cities = np.array([two for two in permutations(range(60), 2) if two[0] % 15 != two[1] % 15])
+    text = "".join(f"city{i} state{i % 15} city{j} state{j % 15}\n" for i, j in cities)
+    design, random = PairDesign(number_pairs(read_questions(text.encode(), "q"))), np.random.default_rng(0)
+    found = [design.share((random.random(15) < 0.8)[cities % 15].all(axis=1) * 1.0) for _ in range(200)]
+    assert design.word_pairs == 15
+    assert np.mean([each.low <= 0.64 <= each.high for each in found]) > 0.93
+
+
+@pytest.mark.parametrize(
+    ("halves", "separate"),
+    [
+        ([f"{x}{n} {y}{n}" for n in range(6) for x, y in ("ab", "BC", "ca")], 6),
+        ([f"w{n:02} w{n + 1:02}" for n in range(1, 41)], 20),
+    ],
+    ids=["three forms of a verb", "a chain"],
+)
+def test_pairs_around_a_word_are_one_but_a_chain_is_many(halves, separate):
+    questions = read_questions("\n".join(map(" ".join, permutations(halves, 2))).encode(), "q")
+    assert PairDesign(number_pairs(questions)).word_pairs == separate
 
 
 def test_repeating_the_questions_narrows_nothing():
@@ -75,6 +97,16 @@ def test_only_questions_that_all_can_answer_are_compared():
     assert found.models[1].alone.coverage.value == 15 * 14 / 380
 
 
+def test_a_finding_on_few_of_the_questions_says_so():
+    found = compared(30, Standard(margin=0.3), one=[([], [])], other=[([], range(12))])
+    assert found.outcome == "comparable" and "only 306 of the 870 questions" in " ".join(found.reasons)
+
+
+def test_a_gap_beyond_chance_but_within_the_margin_says_so():
+    found = compared(60, Standard(margin=0.4), one=[([], [])], other=[(range(12), [])])
+    assert found.outcome == "not comparable" and "within the margin of 0.400, but" in found.reasons[-1]
+
+
 def test_no_shared_question_gives_no_figure():
     found = compared(6, one=[([], range(3))], other=[([], range(3, 6))])
     assert (found.outcome, found.models[0].accuracy.value) == ("undecided", None)
@@ -82,7 +114,7 @@ def test_no_shared_question_gives_no_figure():
 
 def test_too_few_shared_pairs_decide_nothing():
     found = compared(6, one=[([], [])], other=[(range(6), range(2))])
-    assert found.outcome == "undecided" and "too few word pairs to tell (4)" in found.reasons[0]
+    assert found.outcome == "undecided" and "hold 4 separate word pairs" in found.reasons[0]
 
 
 def test_seeds_that_disagree_widen_the_interval():
@@ -100,7 +132,9 @@ def test_the_command_scores_one_file_compares_two_and_refuses_a_cut_one(tmp_path
     def run(*names, options=()):
         return CliRunner().invoke(app, ["analogies", *(str(tmp_path / name) for name in names), *options])
 
-    one = json.loads(run("poor", "q", options=["--json"]).stdout)
+    alone = json.loads(run("poor", "q", options=["--json"]).stdout)
+    assert alone["outcome"] == "not accurate enough"
+    one = alone["models"][0]["alone"]
     assert (one["answered"], one["skipped"], list(one["sections"])) == (342, 38, ["pairs"])
     assert one["accuracy"]["low"] < one["accuracy"]["value"] == one["correct"] / 342
     options = ["--tokens", "900", "--tokens", "300", "--misses", str(out := tmp_path / "misses.csv")]
@@ -110,3 +144,31 @@ def test_the_command_scores_one_file_compares_two_and_refuses_a_cut_one(tmp_path
     assert "poor,skipped,pairs,a0,b0,a19,b19,a19\n" in out.read_text()
     refused = run("cut", "q")
     assert refused.exit_code == 2 and "cut, line 5" in refused.stderr
+
+
+def test_the_command_trains_a_model_for_each_group_and_draws_the_chart(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    sizes = {"left": 300, "right": 100, "": 5}
+    rows = [f"{group},{text}" for group, count in sizes.items() for text in sentences(count, 6, 0)]
+    (tmp_path / "texts.csv").write_text("\n".join(["Outlet,text", *rows]))
+    (tmp_path / "q").write_text(question_text(6))
+
+    def run(options):
+        command = f"analogies texts.csv q --json --train-by outlet --set dimensions=4 --set seeds=2 {options}"
+        return CliRunner().invoke(app, command)
+
+    cut = json.loads(run("--keep kept --chart chart.svg --misses misses.csv").stdout)["models"]
+    whole = json.loads(run("--set equal_size=no --group left").stdout)["models"]
+    assert [(each["name"], each["tokens"]) for each in cut + whole] == [
+        ("left", 300),
+        ("right", 300),
+        ("left", 900),
+    ]
+    assert "right" in (tmp_path / "chart.svg").read_text()
+    again = json.loads(CliRunner().invoke(app, "analogies kept/1-0.bin kept/1-1.bin q --json").stdout)[
+        "models"
+    ]
+    assert [each["accuracy"]["value"] for each in again] == cut[1]["alone"]["seed_accuracies"]
+    assert "new folder" in run("--keep kept").stderr
+    assert "No text has “centre”" in run("--group centre").stderr
+    assert "epoch" in run("--set epoch=3").stderr

@@ -1,5 +1,8 @@
+import bz2
 import gzip
+import lzma
 import pickle
+import tarfile
 
 import numpy as np
 import pytest
@@ -52,6 +55,15 @@ def test_a_word_of_glove_may_hold_spaces(opened):
     assert [record[0] for record in opened(b"a 1 2\n. . . 3 4\n").records()] == ["a", ". . ."]
 
 
+def test_the_empty_word_is_read_as_gensim_writes_it(opened):
+    assert [record[:2] for record in opened(b"2 2\n 1 2\nb 3 4\n").records()] == [("", b"1 2"), ("b", b"3 4")]
+
+
+def test_a_question_may_start_with_a_colon():
+    [question] = read_questions(b": faces and moods\n:) happy :( sad\n", "q")
+    assert (question.section, question.words[0]) == ("faces and moods", ":)")
+
+
 @pytest.mark.parametrize(
     ("content", "message"),
     [
@@ -73,6 +85,9 @@ def test_a_word_of_glove_may_hold_spaces(opened):
         (gzip.compress(TEXT)[:-12], r"offset \d+: the gzip data is cut off"),
         (pickle.dumps(VECTORS), "is a pickle"),
         (gzip.compress(pickle.dumps(VECTORS)), "is a pickle"),
+        (bz2.compress(TEXT), "is packed with bzip2"),
+        (lzma.compress(TEXT, preset=0), "is packed with xz"),
+        (gzip.compress(tarfile.TarInfo("v").tobuf() + TEXT), "is a tar archive"),
         (b"", "is empty"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
