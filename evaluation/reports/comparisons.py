@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from assay.codebook import Variable
 from assay.documents.blocks import Block, Table
 from assay.figures import Estimate
-from assay.formatting import counted, p_value, percent
+from assay.formatting import counted, figure, p_value
 from assay.scoring.coders import MIN_UNITS
 from assay.scoring.findings import UnequalError
 from assay.scoring.metrics import leading
@@ -31,11 +31,15 @@ def beside_coders(subject: Subject, variable: Variable) -> Iterator[Block]:
     def led(metrics: Metrics | None) -> Estimate | None:
         return metrics.figure(*leading(variable)) if metrics else None
 
-    header = ["Coder", "Units", "That coder", "The model", "Model at least as good", "p", "Stands in"]
+    header = ["Coder", "Units", "That coder", "The model", "Coder's lead", "p", "Stands in"]
     rows = [
         [
             *(coder, f"{each.units:,}", bracketed(led(each.coder)), bracketed(led(each.model))),
-            *(percent(each.model_advantage), p_value(each.p), "yes" if each.beaten else "no"),
+            *(
+                figure((each.coder_advantage or 0) - (each.model_advantage or 0)),
+                p_value(each.p),
+                "yes" if each.beaten else "no",
+            ),
         ]
         for coder, each in sorted(compared.items())
     ]
@@ -47,7 +51,10 @@ def beside_coders(subject: Subject, variable: Variable) -> Iterator[Block]:
         [row[:width] for row in rows],
         note=sentences(
             f"For coders who share {MIN_UNITS} units with others, on the units where they gave an answer.",
-            f"Alternative annotator test (Calderon et al., 2025), with a margin of {found.epsilon:g}:",
+            "The lead is the share of units where the coder fits the others better, less that where the "
+            "model does.",
+            f"Alternative annotator test (Calderon et al., 2025) that it is below {found.epsilon:g}, with "
+            "the Benjamini-Yekutieli correction applied to these p-values:",
             found.conclusion,
             f"Its recall against all coders' majority: {recalls}." * bool(recalls),
             reasons(led(side) for each in compared.values() for side in (each.coder, each.model)),

@@ -258,8 +258,8 @@ def _results(subject: Subject, view: ScoreView) -> Iterator[str]:
     }
     for at, (outcome, names) in enumerate(outcomes.items()):
         listed = joined([wanted[name] for name in names]) if len(names) <= MOST_NAMED else quoted(names)
-        lead = "It" if at else "Judged by the whole interval, the threshold set before scoring"
-        yield f"{lead} {outcome} for {listed}."
+        lead = "Judged by the whole interval and the units behind it, the threshold set before scoring"
+        yield f"{'It' if at else lead} {outcome} for {listed}."
     if (look := view.score.look) > 1:
         yield f"The same model had been scored against {counted(look - 1, 'other gold set')} before" + (
             f", so verdicts use {percent(next(iter(verdicts.values())).confidence, 2)} intervals."
