@@ -70,9 +70,9 @@ class Installation:
         assert not (check and result.returncode), result.stderr
         return result
 
-    def start(self):
+    def start(self, host="127.0.0.1"):
         self.log.write_text("")
-        self.start_web(self.port)
+        self.start_web(self.port, host)
         if self.environment.get("REDIS_URL"):
             self.start_worker()
         self.port = int(wait_until(self._printed_port, "the server to start"))
@@ -102,8 +102,8 @@ class Installation:
         """An anonymous request."""
         return httpx.get(self.url + path, timeout=90, trust_env=False, **options)
 
-    def start_web(self, port):
-        return self._start_service("web", "--host", "127.0.0.1", "--port", str(port))
+    def start_web(self, port, host="127.0.0.1"):
+        return self._start_service("web", "--host", host, "--port", str(port))
 
     def start_worker(self):
         return self._start_service("worker", "--jobs", "1")

@@ -5,9 +5,7 @@ from uuid import uuid4
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
-from tests.servers import wait_until
-
-PASSWORD = "only-for-this-test"
+from tests.servers import PASSWORD, wait_until
 
 
 class Team:
