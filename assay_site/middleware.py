@@ -50,12 +50,15 @@ def api_refusals_as_json(get_response: Handler) -> Handler:
     return middleware
 
 
-class Outages(MiddlewareMixin):
+class StorageErrors(MiddlewareMixin):
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
         if disk_is_full(error):
             status, detail, headers = 507, DISK_FULL, {}
         elif database_is_away(error):
             status, detail, headers = 503, DATABASE_AWAY, {"Retry-After": "2"}
+        elif isinstance(error, OverflowError) and "SQLite INTEGER" in str(error):
+            # PostgreSQL finds no row for such an id. SQLite refuses to look.
+            status, detail, headers = 404, "Nothing has so large a number.", {}
         else:
             return None
         logger.warning("%s", error)

@@ -46,7 +46,7 @@ MIDDLEWARE = [
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "assay_site.middleware.content_security_policy",
     "assay_site.middleware.api_refusals_as_json",
-    "assay_site.middleware.Outages",
+    "assay_site.middleware.StorageErrors",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",

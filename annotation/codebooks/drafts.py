@@ -16,7 +16,7 @@ from assay.errors import InputError
 from assay.inputs import NO_NUL, Input, Name, Prose
 from assay.validation import validate
 
-_Text = Annotated[str, Field(pattern=NO_NUL)] | float | None
+_Text = Annotated[str, Field(pattern=NO_NUL, strict=True)] | float | None
 _Record = dict[Name, _Text | list[_Text]]
 
 
