@@ -21,7 +21,7 @@ from assay.validation import describe
 from assay_site.schema_names import DistinctNames
 
 # Ninja has no setting for this.
-ninja.openapi.schema.NinjaGenerateJsonSchema = DistinctNames  # type: ignore[attr-defined, misc]
+ninja.openapi.schema.NinjaGenerateJsonSchema = DistinctNames  # type: ignore[attr-defined]
 
 _REFUSALS = {
     "4XX": "400 for bad input, 401 without a token, 403 for the wrong role, 404 for outsiders, "

@@ -2,6 +2,7 @@
 
 import json
 import tempfile
+from typing import Any
 
 from waitress.buffers import OverflowableBuffer
 from waitress.channel import HTTPChannel
@@ -12,7 +13,7 @@ from assay_jobs.faults import DISK_FULL, has_room
 
 
 class _DiskFullError(Error):
-    def to_response(self, ident: str | None = None) -> tuple[str, list[tuple[str, str]], bytes]:
+    def to_response(self, ident: str | None = None) -> tuple[str, list[tuple[str, str]], Any]:
         body = json.dumps({"detail": self.body}).encode()
         return "507 Insufficient Storage", [("Content-Type", "application/json")], body
 
