@@ -25,7 +25,7 @@ def main(runs=1000):
             ease = spread * (random.normal(size=count) + random.normal(size=(2, count))) / 2**0.5
             luck = (ease[:, pairs].sum(axis=2) + random.normal(size=(2, len(pairs)))) / scale
             one, other = (luck + np.array([[level], [level - 0.3]]) > 0).astype(float)
-            share, gap = design.share(one), design.difference(one - other)[0]
+            share, gap = design.share(one), design.difference(one, other)[0]
             low, high = wilson(one.mean(), len(pairs))
             covered += [
                 share.low <= truth <= share.high,

@@ -89,7 +89,8 @@ def _reach(accuracy: Estimate, minimum: float) -> Reach:
 def _gaps(design: PairDesign, hits: Mapping[str, Floats], margin: float) -> list[Gap]:
     tests = {
         (first, second): design.difference(
-            hits[first].mean(axis=0) - hits[second].mean(axis=0),
+            hits[first].mean(axis=0),
+            hits[second].mean(axis=0),
             seed_spread(hits[first]) + seed_spread(hits[second]),
         )
         for first, second in combinations(hits, 2)

@@ -78,8 +78,9 @@ class PairDesign:
         widening = special.stdtrit(spread.freedom, TAIL) / special.ndtri(TAIL)
         return bounded(share, *wilson(share, size / widening**2))
 
-    def difference(self, gaps: Floats, seeds: Sequence[Spread] = ()) -> tuple[Estimate, float]:
+    def difference(self, one: Floats, other: Floats, seeds: Sequence[Spread] = ()) -> tuple[Estimate, float]:
         """The mean of paired differences with a t interval, and the two-sided p, or NaN."""
+        gaps = one - other
         if not self.questions:
             return Estimate.undefined("The models have no question in common."), np.nan
         gap = float(gaps.mean())
@@ -89,7 +90,13 @@ class PairDesign:
         error = spread.variance**0.5
         reach = float(special.stdtrit(spread.freedom, 1 - TAIL)) * error
         p = float(2 * special.stdtr(spread.freedom, -abs(gap) / error))
-        return bounded(gap, max(gap - reach, -1), min(gap + reach, 1)), p
+        # A gap can come from a few pairs that one model fails, and a set that drew too few of them looks
+        # precise. So the far end is at least Wilson's for the share of the better model's hits that is lost.
+        best = float(max(one.mean(), other.mean()))
+        far = best * float(wilson(abs(gap) / best, self._effective / 2)[1]) if best else 0
+        low, high = gap - reach, gap + reach
+        low, high = min(low, -far) if gap <= 0 else low, max(high, far) if gap >= 0 else high
+        return bounded(gap, max(low, -1), min(high, 1)), p
 
     def _by_pair(self, values: Floats) -> Floats:
         second = np.where(self._high == self._low, 0, values)

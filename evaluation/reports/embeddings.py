@@ -81,7 +81,8 @@ def _check(check: AnalogyCheck) -> Iterator[Block]:
 
 def _comparison(found: ModelComparison) -> Iterator[Block]:
     yield Figure(
-        "Accuracy by section, with 95% intervals. The dashed line is the minimum", sections_chart(found)
+        "Accuracy by section, with 95% intervals where word pairs suffice. The dashed line is the minimum",
+        sections_chart(found),
     )
     if found.gaps:
         yield Table(

@@ -57,6 +57,14 @@ def test_pairs_around_a_word_are_one_but_a_chain_is_many(halves, separate):
     assert PairDesign(number_pairs(questions)).word_pairs == separate
 
 
+def test_a_gap_that_comes_from_a_few_failed_pairs_is_seldom_ruled_out():
+    random, pairs = np.random.default_rng(0), np.array(list(permutations(range(48), 2)))
+    design, perfect = PairDesign(pairs), np.ones(len(pairs))
+    failing = [(random.random(48) < 0.95**0.5)[pairs].all(axis=1) * 1.0 for _ in range(200)]
+    assert np.mean([design.difference(perfect, each)[0].high < 0.05 for each in failing]) < 0.025
+    assert np.mean([design.difference(each, perfect)[0].low > -0.05 for each in failing]) < 0.025
+
+
 def test_repeating_the_questions_narrows_nothing():
     pairs = np.array(list(permutations(range(20), 2)))
     hits = (pairs > 3).all(axis=1).astype(float)
@@ -80,12 +88,12 @@ def test_questions_that_share_no_pair_get_the_usual_interval():
     ],
 )
 def test_equal_different_or_not_told_apart(pairs, wrong, finding, outcome):
-    found = compared(pairs, one=[([], [])], other=[(wrong, [])])
+    found = compared(pairs, Standard(margin=0.15), one=[([], [])], other=[(wrong, [])])
     assert (found.gaps[0].finding, found.outcome) == (finding, outcome)
 
 
 def test_equal_models_below_the_minimum_are_not_comparable():
-    found = compared(60, one=[(range(40), [])], other=[(range(40), [])])
+    found = compared(60, Standard(margin=0.1), one=[(range(40), [])], other=[(range(40), [])])
     assert (found.gaps[0].finding, found.models[0].minimum) == ("equal", "missed")
     assert found.outcome == "not comparable"
 
@@ -98,7 +106,7 @@ def test_only_questions_that_all_can_answer_are_compared():
 
 
 def test_a_finding_on_few_of_the_questions_says_so():
-    found = compared(30, Standard(margin=0.3), one=[([], [])], other=[([], range(12))])
+    found = compared(30, Standard(margin=0.35), one=[([], [])], other=[([], range(12))])
     assert found.outcome == "comparable" and "only 306 of the 870 questions" in " ".join(found.reasons)
 
 
