@@ -43,17 +43,6 @@ def fetch_rows(values: models.QuerySet[Any, Any]) -> list[tuple[Any, ...]]:
         return list(cursor.fetchall())
 
 
-def json_member(field: str, key: str) -> models.Func:
-    """One member of a JSON object, as text. Django's look-up takes the name 2020 for an index."""
-    if connection.vendor == "sqlite":
-        template, joiner = "(SELECT value FROM json_each(%(expressions)s)", ") WHERE key = "
-    else:
-        template, joiner = "(%(expressions)s::text)", " ->> "
-    return models.Func(
-        field, models.Value(key), template=template, arg_joiner=joiner, output_field=models.TextField()
-    )
-
-
 def _constants(
     model: type[models.Model], columns: Sequence[str], fixed: Mapping[str, object]
 ) -> dict[str, Any]:

@@ -4,11 +4,10 @@ import re
 from typing import Any
 
 from django.db import connection
-from django.db.models import F, Lookup, QuerySet, TextField, Value
+from django.db.models import F, Func, Lookup, QuerySet, TextField, Value
 from django.db.models.functions import Coalesce
 from pydantic import Field
 
-from annotation.bulk import json_member
 from annotation.models import Project, Unit
 from assay.errors import InputError
 from assay.inputs import Input, Prose
@@ -52,8 +51,13 @@ def shown_columns(project: Project) -> list[str]:
 
 
 def metadata_value(column: str) -> Coalesce:
-    """A unit's value in a metadata column, or ""."""
-    return Coalesce(json_member("metadata", column), Value(""), output_field=TextField())
+    """A unit's value in a metadata column, or "". Django's look-up takes the name 2020 for an index."""
+    if connection.vendor == "sqlite":
+        template, joiner = "(SELECT value FROM json_each(%(expressions)s)", ") WHERE key = "
+    else:
+        template, joiner = "(%(expressions)s::text)", " ->> "
+    cell = Func("metadata", Value(column), template=template, arg_joiner=joiner, output_field=TextField())
+    return Coalesce(cell, Value(""), output_field=TextField())
 
 
 def _containing(units: QuerySet[Unit], word: str) -> QuerySet[Unit]:

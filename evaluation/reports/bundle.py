@@ -106,7 +106,7 @@ def _cell(answer: object) -> object:
 
 
 def _long(ids: "pd.Series[str]", name: str, **columns: Any) -> pd.DataFrame:
-    cells = {title: [_cell(cell) for cell in column] for title, column in columns.items()}
+    cells = {title: list(map(_cell, pd.Series(column, dtype=object))) for title, column in columns.items()}
     return pd.DataFrame({"unit": ids.to_numpy(), "variable": name, **cells}, dtype=object)
 
 

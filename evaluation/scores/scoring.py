@@ -78,9 +78,9 @@ def match(
     corpus: pd.Index | None = None,
     names: Sequence[str] | None = None,
 ) -> MatchedRun:
-    """With `names`, the predictions hold only those variables, and only their labels are read."""
+    """With `names`, the predictions hold only those variables."""
     gold_set = score.gold_set
-    labels = read_labels(gold_set, part, names)
+    labels = read_labels(gold_set, part)
     if part != "all" and not among(labels.index, predictions.index.get_level_values(0).unique()).any():
         # A run for one part only has missed every unit of the other.
         predictions = _with_blank_row(predictions, labels.index[0])
