@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint requirements.txt
 
-.PHONY: demo serve test test-thorough lint requirements
+.PHONY: demo serve test test-thorough bench lint requirements
 
 # ARGS passes options on: make demo ARGS="--port 8080"
 demo serve: .venv/installed
@@ -13,6 +13,10 @@ test: .venv/installed-dev
 
 test-thorough: .venv/installed-dev
 	$(BIN)/pytest --numprocesses=2 --dist=loadfile -m thorough $(ARGS)
+
+# Beside Potato and Label Studio, which it installs outside the project. Needs Linux and Chromium.
+bench: .venv/installed-dev
+	$(BIN)/python -m benchmarks.speed.peers $(ARGS)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

@@ -28,7 +28,7 @@ from assay.simulation.plans import Study
 from benchmarks.correction_error import CODER_NOISE
 from benchmarks.correction_error import f1 as f1_of
 from benchmarks.score_errors import BINARY, frame
-from benchmarks.startup import cpu_seconds
+from benchmarks.speed.processes import cpu_seconds
 from tests.servers import installation
 
 TRIALS = 200
