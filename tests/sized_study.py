@@ -133,7 +133,9 @@ class SizedStudy:
             kind="restore_project_archive", created_by=study.owner.user, status="done"
         )
         invitation, link = create_link(Link.Kind.INVITATION, project=study.project, role="coder")
-        values |= AREAS["embeddings"].prepare(study) | {
+        values |= AREAS["embeddings"].prepare(study)
+        study.project.imports.filter(file={}).delete()  # that area's stand-in for the real one
+        values |= {
             "coder": study.coders[2].pk,
             "researcher": study.researcher.pk,
             "invitation": invitation.pk,

@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 from django.db.models import QuerySet
+from django.db.models.expressions import RawSQL
 
 # Few, since a text may have a million characters.
 _FETCH_ROWS = 250
@@ -19,7 +20,9 @@ def fetch_in_batches(rows: QuerySet[Any], fields: Sequence[str]) -> Iterator[tup
     values = rows.model._base_manager.values_list("pk", *fields)
     for start in range(0, len(pks), _FETCH_ROWS):
         batch = pks[start : start + _FETCH_ROWS].tolist()
-        found = {row[0]: row[1:] for row in values.filter(pk__in=batch)}
+        # The ORM takes longer to prepare each number than the database to find its row.
+        wanted = RawSQL(", ".join(map(str, batch)), [])
+        found = {row[0]: row[1:] for row in values.filter(pk__in=wanted)}
         yield from map(found.__getitem__, batch)
 
 

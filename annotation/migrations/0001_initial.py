@@ -771,6 +771,15 @@ class Migration(migrations.Migration):
                 ),
             ],
             options={
+                "indexes": [
+                    models.Index(
+                        condition=models.Q(
+                            ("flagged", True), ("comment__gt", ""), ("counts", False), _connector="OR"
+                        ),
+                        fields=["assignment"],
+                        name="remarked_codings",
+                    )
+                ],
                 "constraints": [
                     models.UniqueConstraint(fields=("assignment", "revision"), name="revision_once"),
                     models.UniqueConstraint(

@@ -12,6 +12,9 @@ _IN_CLOSED_ROUND = (
     "WHERE a.id = NEW.assignment_id AND r.closed_at IS NOT NULL)"
 )
 
+# A coding that a researcher should look at.
+REMARKED = Q(flagged=True) | Q(comment__gt="") | Q(counts=False)
+
 
 class Assignment(models.Model):
     """One coder's turn at one unit in one round."""
@@ -88,6 +91,7 @@ class Coding(models.Model):
     ]
 
     class Meta:
+        indexes = [models.Index(fields=["assignment"], condition=REMARKED, name="remarked_codings")]
         constraints = [
             models.UniqueConstraint(fields=["assignment", "revision"], name="revision_once"),
             models.UniqueConstraint(

@@ -57,11 +57,14 @@ def _by_coders(codings: pd.DataFrame, query: UnitQuery) -> pd.DataFrame:
 
 def _outvoted(snapshot: Snapshot, variable: Variable, coder: str) -> pd.Index:
     """The units on which a coder did not agree, as drift and the table of coders count it."""
-    codings = snapshot.own.answers
+    outvoted = snapshot.once(_outvoted_codings, variable)
+    return outvoted[outvoted.isin([coder], level="coder")].get_level_values("unit")
+
+
+def _outvoted_codings(codings: pd.DataFrame, variable: Variable) -> pd.Index:
     index = cast(pd.MultiIndex, codings.index)
     answers = Answers(codings[variable.name], variable, index.codes[0].astype(np.intp))
-    outvoted = answers.outvoted(answers.given).happened & index.isin([coder], level="coder")
-    return index[outvoted].get_level_values("unit")
+    return index[answers.outvoted(answers.given).happened]
 
 
 def _disputed(snapshot: Snapshot, codings: pd.DataFrame, variable: Variable, query: UnitQuery) -> Found:
@@ -70,7 +73,7 @@ def _disputed(snapshot: Snapshot, codings: pd.DataFrame, variable: Variable, que
     if query.coder or query.category:
         ranked = ranked_disagreements(codings, variable, coders=query.coder, categories=query.category)
     else:
-        ranked = snapshot.disagreements(variable)
+        ranked = snapshot.once(ranked_disagreements, variable)
     worst = ranked.iloc[: query.offset + query.limit]
     return len(ranked), list(zip(worst.tolist(), worst.index.tolist(), strict=True))
 

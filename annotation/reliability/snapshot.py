@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
-from typing import Any
+from typing import Any, TypeVar, cast
 
 import numpy as np
 import pandas as pd
@@ -18,9 +18,9 @@ from assay.codebook import Variable
 from assay.drift.detect import detect_drift
 from assay.drift.results import Drift
 from assay.reliability.results import Comparisons
-from assay.reliability.review import ranked_disagreements
 
 Kind = Assignment.Kind
+Result = TypeVar("Result")
 
 _FACTS = {
     "id": "pk",
@@ -100,13 +100,14 @@ class Snapshot:
         self.stamp = stamp_of(round_)
         self.variables = round_.codebook_version.codebook.scored
         self._rows = _rows(round_)
-        self._disagreements: dict[str, pd.Series[float]] = {}
+        self._worked_out: dict[tuple[object, str], object] = {}
         self._names = dict(Member.with_incomplete.filter(project=round_.project).values_list("pk", "name"))
 
-    def disagreements(self, variable: Variable) -> "pd.Series[float]":
-        if variable.name not in self._disagreements:
-            self._disagreements[variable.name] = ranked_disagreements(self.own.answers, variable)
-        return self._disagreements[variable.name]
+    def once(self, work: Callable[[pd.DataFrame, Variable], Result], variable: Variable) -> Result:
+        """What `work` makes of the round's own answers to a variable."""
+        if (work, variable.name) not in self._worked_out:
+            self._worked_out[work, variable.name] = work(self.own.answers, variable)
+        return cast(Result, self._worked_out[work, variable.name])
 
     def compared(
         self,

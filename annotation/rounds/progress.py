@@ -43,10 +43,17 @@ class Progress(Tally):
 
 def tallies(rounds: Iterable[Round]) -> dict[int, Tally]:
     rounds = list(rounds)
-    turns = Assignment.objects.filter(round__in=rounds).exclude(kind=Assignment.Kind.REFERENCE)
-    counts = {(pk, state): n for pk, state, n in turns.values_list("round", "state").annotate(Count("pk"))}
-    done = {round_.pk: counts.get((round_.pk, State.DONE), 0) for round_ in rounds}
-    return {pk: Tally(done=n, total=n + counts.get((pk, State.WAITING), 0)) for pk, n in done.items()}
+    references = set(
+        RoundCoder.objects.filter(round__in=rounds, is_reference=True).values_list("round", "member")
+    )
+    # By coder, not by kind, so that the index alone answers it.
+    turns = Assignment.objects.filter(round__in=rounds).values_list("round", "coder", "state")
+    counts: Counter[tuple[int, str]] = Counter()
+    for pk, coder, state, n in turns.annotate(Count("pk")):
+        if (pk, coder) not in references:
+            counts[pk, state] += n
+    done = {round_.pk: counts[round_.pk, State.DONE] for round_ in rounds}
+    return {pk: Tally(done=n, total=n + counts[pk, State.WAITING]) for pk, n in done.items()}
 
 
 class _Counts:

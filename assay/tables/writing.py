@@ -97,9 +97,15 @@ def _csv(frames: Iterator[pd.DataFrame]) -> Iterator[bytes]:
             # Without the byte order mark, Excel reads UTF-8 as the system's encoding.
             yield (",".join(_csv_cells(pd.Series(frame.columns))) + "\r\n").encode("utf-8-sig")
         if frame.size:
-            columns = [pa.array(_csv_cells(values), pa.large_string()) for _, values in frame.items()]
+            columns = [_csv_column(values) for _, values in frame.items()]
             lines = pc.binary_join_element_wise(*columns, pa.scalar(",", pa.large_string()))
             yield "\r\n".join([*lines.to_pylist(), ""]).encode()
+
+
+def _csv_column(values: "pd.Series[Any]") -> pa.Array:
+    """Most columns have few distinct cells, and each is examined once."""
+    places, distinct = pd.factorize(column_text(values))
+    return pa.array(_csv_cells(pd.Series(distinct)), pa.large_string()).take(places)
 
 
 def _csv_cells(values: "pd.Series[Any]") -> "pd.Series[str]":

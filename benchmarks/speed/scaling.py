@@ -65,6 +65,7 @@ def time_requests(values: dict[str, Any], only: str) -> None:
     slowest: dict[str, list[tuple[float, str]]] = {}
     for request in (request for request in requests_to(values) if only in request.title):
         client, reads = page_client(User.objects.get(username=request.user)), request.route.method == "GET"
+        client.raise_request_exception = False
         before = reset_peak(os.getpid())
         first, status = timed(request.send, client)
         grown = peak_megabytes(os.getpid()) - before

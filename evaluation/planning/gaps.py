@@ -62,6 +62,8 @@ def threshold_for(view: ScoreView, name: str, metric: str, category: str | None)
 def gold_labels(view: ScoreView) -> dict[str, dict[str, Labels]]:
     """Of the view's part only, so a sealed part stays unread. Computed once for all its scores."""
     gold_set = view.score.gold_set
+    if gold_set.is_imported:
+        return {each.name: {} for each in gold_set.variables}
     key = sha256(repr((FORMAT, Labels.__name__, gold_set.pk, view.part)).encode()).hexdigest()
     if stored := Analysis.objects.filter(key=key).first():
         return _LABELS.validate_json(stored.figures)

@@ -7,6 +7,7 @@ from assay.figures import Figures
 from assay_jobs.registry import task
 from evaluation.models import Run, Score
 from evaluation.runs.options import RunFile, Scoring
+from evaluation.scores.view import ScoreView
 
 
 class Scored(Figures):
@@ -38,5 +39,9 @@ def score_run(*, member_id: int, run_id: int, scoring: Scoring) -> Scored:
 
 
 def _scored(run: Run, score: Score | None) -> Scored:
+    from evaluation.planning.gaps import gold_labels
+
+    if score:
+        gold_labels(ScoreView(score))  # the score's page needs this pass over all votes
     url = reverse("api:get_score", args=[run.project_id, score.pk]) if score else None
     return Scored(run=run.pk, score=score and score.pk, score_url=url)
