@@ -144,7 +144,8 @@ def _nearest(file: VectorFile, known: _Vocabulary, asked: NDArray[np.intp], prog
                 np.argsort(-sums)[_TRIES - 1]
             ]
     # Two of the three words alone often lead to the fourth, which is no credit to the model.
-    for at in np.flatnonzero(np.isin(asked, np.flatnonzero(~vectors.any(axis=1))).any(axis=1)):
+    zeros = np.flatnonzero(np.logical_not(vectors.any(axis=1)))
+    for at in np.flatnonzero(np.isin(asked, zeros).any(axis=1)):
         words[at] = ""
     return words
 
