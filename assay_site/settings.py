@@ -89,8 +89,9 @@ if _database["ENGINE"].endswith("sqlite3"):
         "transaction_mode": "IMMEDIATE",
         "timeout": 30,
         # With the default cache of 2 MB, a large round's indexes spill, and it takes twice as long to open.
+        # A statement that inserts many rows keeps a journal, which would otherwise be a file.
         "init_command": "PRAGMA journal_mode=WAL; PRAGMA journal_size_limit=67108864; "
-        "PRAGMA cache_size=-32768",
+        "PRAGMA cache_size=-32768; PRAGMA temp_store=MEMORY",
     }
 DATABASES = {"default": _database | {"CONN_MAX_AGE": None, "CONN_HEALTH_CHECKS": True}}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"

@@ -134,9 +134,13 @@ class OwnRound(Tally):
 def own_rounds(member: Member) -> list[OwnRound]:
     """Those with work to do come first."""
     parts = member.round_parts.filter(round__in=Round.objects.all()).select_related("round__gate")
+    rows = member.assignments.filter(round__in=parts.values("round")).values_list("round", "state")
+    counts = Counter({(pk, state): n for pk, state, n in rows.annotate(Count("pk"))})
     rounds = []
     for part in parts.exclude(is_reference=True, round__closed_at__isnull=False).order_by("round_id"):
-        round_, tally = part.round, own_tally(part)
+        round_, done = part.round, counts[part.round_id, State.DONE]
+        given = Tally(done=done, total=done + counts[round_.pk, State.WAITING])
+        tally = own_tally(part) if round_.is_first_come else given
         gate = round_.gate if round_.is_open and not is_through_gate(part) else None
         rounds.append(
             OwnRound(

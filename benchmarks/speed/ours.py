@@ -71,7 +71,9 @@ class Assay(Product):
 
     def __init__(self, folder: Path) -> None:
         super().__init__(folder)
-        self.site = Installation(folder, {"DATABASE_URL": "", "REDIS_URL": ""})
+        self.site = Installation(
+            folder, dict.fromkeys(["DATABASE_URL", "REDIS_URL", "PYTHONDONTWRITEBYTECODE"], "")
+        )
         self.site.port = self.port
 
     def command(self) -> tuple[list[str], dict[str, str]]:
