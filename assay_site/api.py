@@ -7,10 +7,11 @@ from typing import Any
 import ninja.openapi.schema
 from django.core.exceptions import PermissionDenied, RequestDataTooBig
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
-from ninja import NinjaAPI
+from ninja import NinjaAPI, Schema
 from ninja.errors import AuthenticationError, ValidationError
 from ninja.openapi.schema import OpenAPISchema
 from ninja.operation import Operation
+from ninja.params.models import ParamModel
 
 import annotation.api
 import evaluation.api
@@ -59,6 +60,8 @@ api = AssayAPI(
     docs_url="/docs/",
     auth=[Token(), Session()],
 )
+# Ninja makes several models for each endpoint. Built on first use, they cost the start no time or memory.
+Schema.model_config["defer_build"] = ParamModel.model_config["defer_build"] = True
 for package in (annotation.api, evaluation.api):
     for module in iter_modules(package.__path__, f"{package.__name__}."):
         if router := getattr(import_module(module.name), "router", None):
