@@ -1,4 +1,4 @@
-"""Taking places in a first-come round. The caller holds the round's lock."""
+"""Taking places in a first-come round. The caller is within `locked_part`."""
 
 from datetime import timedelta
 from uuid import uuid4

@@ -51,9 +51,16 @@ class Work(Queue):
 def own_part(member: Member, round_id: int, *, lock: bool = False) -> RoundCoder:
     if round_id >= 2**63:  # SQLite refuses to compare with such a number.
         raise Http404
-    round_ = find(Round, "id = %s AND project_id = %s", round_id, member.project_id, lock=lock)
-    part = round_ and find(RoundCoder, "round_id = %s AND member_id = %s", round_.pk, member.pk)
-    if not round_ or not part:
+    round_ = find(
+        Round, "id = %s AND project_id = %s", round_id, member.project_id, lock="SHARE" if lock else None
+    )
+    if not round_:
+        raise Http404
+    if lock and round_.is_first_come:
+        # Its coders share one pool, so they take turns. The first coder's row stands for the pool.
+        find(RoundCoder, "round_id = %s ORDER BY id", round_id, lock="NO KEY UPDATE")
+    own = "round_id = %s AND member_id = %s"
+    if not (part := find(RoundCoder, own, round_id, member.pk, lock="NO KEY UPDATE" if lock else None)):
         raise Http404
     part.round, part.member = round_, member
     return part
@@ -61,7 +68,7 @@ def own_part(member: Member, round_id: int, *, lock: bool = False) -> RoundCoder
 
 @contextmanager
 def locked_part(member: Member, round_id: int) -> Iterator[RoundCoder]:
-    """A transaction that holds the round's lock, as `lock_round` takes it."""
+    """A transaction that keeps out `lock_round` and the member's other requests, but not other coders."""
     with _SQLITE_LINE if connection.vendor == "sqlite" else nullcontext(), transaction.atomic():
         yield own_part(member, round_id, lock=True)
 
@@ -80,7 +87,7 @@ def _stopped(part: RoundCoder) -> State | None:
 
 
 def next_units(part: RoundCoder, count: int, have: Collection[UUID]) -> Queue:
-    """The caller holds the round's lock."""
+    """The caller is within `locked_part`."""
     round_ = part.round
     if not count or _stopped(part):
         return Queue(queue=[], units=[])

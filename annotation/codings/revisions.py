@@ -31,7 +31,7 @@ def last_revision(assignment: Assignment) -> Coding | None:
 
 
 def add_revision(assignment: Assignment, revision: Revision) -> Coding:
-    """The caller holds the round's lock. Active time adds up over revisions."""
+    """The caller holds the round's or the coder's lock. Active time adds up over revisions."""
     last = last_revision(assignment)
     counts = revision.independent and not revision.late
     if last and counts:

@@ -12,7 +12,7 @@ from assay.errors import InputError
 
 
 def lock_round(round_: Round) -> Round:
-    """The round as it is now. Saves, claims and closing take turns, so none acts on a stale state."""
+    """The round as it is now. No save or claim runs meanwhile, so none acts on a stale state."""
     return Round.with_incomplete.select_for_update(no_key=True).get(pk=round_.pk)
 
 
