@@ -70,8 +70,9 @@ def _rows(round_: Round) -> Rows:
             new = _fetch(round_, Coding.objects.filter(pk__in=missing.tolist()) if few else counting)
             parts = [rows, new] if few else [new]
             rows = Rows(pd.concat([p.facts for p in parts]), pd.concat([p.answers for p in parts]))
-    slot.rows = rows
-    return rows
+    # Databases return rows in any order, and the last digits of a sum depend on it.
+    slot.rows = Rows(rows.facts.sort_index(), rows.answers.sort_index())
+    return slot.rows
 
 
 def _fetch(round_: Round, codings: Any) -> Rows:

@@ -21,7 +21,7 @@ def test_codings_become_a_closed_round_with_a_drafted_codebook(send):
     assert answers(round_) == {("1", "x"): "a", ("1", "y"): "a", ("2", "x"): "b", ("2", "y"): "a"}
     assert round_.codebook_version.codebook.variables[0].codes == ["a", "b"]
     assert not round_.sample.is_random
-    assert list(Member.objects.filter(user=None).values_list("name", flat=True)) == ["x", "y"]
+    assert sorted(Member.objects.filter(user=None).values_list("name", flat=True)) == ["x", "y"]
 
 
 def test_the_drafted_level_and_order_can_be_given(send):
