@@ -42,9 +42,10 @@ def run_server(*, data: Path | None, host: str, port: int, prepare: Callable[[st
     address = settings.PUBLIC_URL or _address(listener)
     lines = [f"Assay is running at {address}/", f"Data folder: {settings.DATA_DIR}", *prepare(address)]
     connection.close()
+    # Loads every view: not in the first request, and not while the starting worker competes for the CPU.
+    get_resolver().reverse_dict  # noqa: B018
     with suppress(KeyboardInterrupt), nullcontext() if settings.REDIS_URL else supervised_worker(LANES):
         stop_on_sigterm()
-        get_resolver().reverse_dict  # noqa: B018  (loads every view now, not in the first request)
         server = create_server(WSGIHandler(), sockets=[listener], **_waitress_options())
         server.channel_class = RoomCheckingChannel  # type: ignore[union-attr]
         gc.freeze()  # what is loaded by now stays, so collections need not walk it

@@ -1,5 +1,6 @@
 """Saving one coding."""
 
+from functools import lru_cache
 from typing import Annotated, Any
 from uuid import UUID
 
@@ -35,14 +36,9 @@ def save_coding(*, member: Member, round_id: int, given: NewCoding) -> Saved:
 
 def _save(part: RoundCoder, given: NewCoding) -> Saved:
     assignment = find(Assignment, "public_id = %s", given.assignment.hex)
-    version = find(CodebookVersion, "id = %s", part.round.codebook_version_id)
-    if (
-        not assignment
-        or not version
-        or (assignment.round_id, assignment.coder_id) != (part.round_id, part.member_id)
-    ):
+    if not assignment or (assignment.round_id, assignment.coder_id) != (part.round_id, part.member_id):
         raise Http404
-    part.round.codebook_version = version
+    version = part.round.codebook_version = _version(part.round.codebook_version_id, part.round.created_at)
     answers = check_answers(version.codebook, given.answers)
     revision = Revision(answers, given.comment, given.flagged, given.active_seconds, given.request_id)
     coding = _saved_before(assignment, revision) or add_revision(
@@ -61,6 +57,12 @@ def _save(part: RoundCoder, given: NewCoding) -> Saved:
         queue=ahead.queue,
         units=ahead.units,
     )
+
+
+@lru_cache(maxsize=32)
+def _version(pk: int, round_created_at: object) -> CodebookVersion:
+    """A published version never changes. SQLite may reuse an id, so the time is part of the key."""
+    return CodebookVersion.with_incomplete.get(pk=pk)
 
 
 def _saved_before(assignment: Assignment, revision: Revision) -> Coding | None:

@@ -106,10 +106,10 @@ def test_a_save_takes_a_fixed_number_of_queries(study):
     counts = []
     for size in (3, 200):
         desk = Desk(open_round(study, size), study.coders[0])
-        unit = desk.next()
+        unit = desk.save(desk.next())["units"][0]  # a round's first save also reads the codebook
         with CaptureQueriesContext(connection) as queries:
             desk.save(unit, prefetch=20)
         counts.append(len([query for query in queries if "SAVEPOINT" not in query["sql"]]))
-    # Token, member, round, part, assignment, codebook, repeat, exposure, last revision, state, coding,
+    # Token, member, project, round, part, assignment, repeat, exposure, last revision, state, coding,
     # queue, texts.
     assert counts == [13, 13]
