@@ -51,16 +51,29 @@ def step(title: str) -> Iterator[None]:
     print(f"{seconds:9.2f} s {time.process_time() - cpu:7.2f} s of CPU {grown:+6.0f} MB  {title}", flush=True)
 
 
+def as_after_a_start(values: dict[str, Any]) -> None:
+    """Forget what only the worker would hold, and the analyses that the report has stored."""
+    from annotation.reliability.snapshot import _kept
+    from evaluation.gold.frames import _read_frames
+    from evaluation.models import Analysis, Score
+    from evaluation.planning.gaps import gold_labels
+    from evaluation.scores.view import ScoreView
+
+    Analysis.objects.all().delete()
+    gold_labels(ScoreView(Score.objects.get(pk=values["score"])))  # the scoring job stores this one
+    _kept.cache_clear()
+    _read_frames.cache_clear()
+
+
 def time_requests(values: dict[str, Any], only: str) -> None:
     from django.contrib.auth.models import User
     from django.db import connection
 
     from assay_jobs.running import run_jobs
-    from evaluation.models import Analysis
     from tests.clients import page_client
     from tests.sized_study import requests_to
 
-    Analysis.objects.all().delete()
+    as_after_a_start(values)
     print("\n    First     Again   Its jobs  Memory  Status")
     slowest: dict[str, list[tuple[float, str]]] = {}
     for request in (request for request in requests_to(values) if only in request.title):
