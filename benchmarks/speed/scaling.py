@@ -29,7 +29,7 @@ SIZES = {
     "middle": Size(units=130_000, coded=13_000, coders=10, variables=20),
     "large": Size(units=1_300_000, coded=130_000, coders=10, variables=20),
 }
-# A read is repeated while it takes less than this in all, and at most five times.
+# A read is repeated until that has taken this long, and at most five times.
 SECONDS_TO_REPEAT = 1
 
 
@@ -84,7 +84,7 @@ def time_requests(values: dict[str, Any], only: str) -> None:
         grown = peak_megabytes(os.getpid()) - before
         jobs, ran = timed(run_jobs)
         times: list[float] = []
-        while reads and len(times) < 5 and sum(times or [first * (not ran) / 5]) < SECONDS_TO_REPEAT:
+        while reads and len(times) < 5 and sum(times) < SECONDS_TO_REPEAT:
             seconds, status = timed(request.send, client)
             times.append(seconds)
         again = float(np.median(times or [first]))
