@@ -20,6 +20,11 @@ def figure(value: float | None, digits: int = 3) -> str:
     return f"{value:z,.{digits}f}".replace("-", "−")
 
 
+def exact(value: float) -> str:
+    """A number that someone gave, such as an answer or a bound. The format "g" would cut it to six digits."""
+    return f"{value:.12g}"
+
+
 def percent(share: float | None, digits: int = 0) -> str:
     """A share that is nearly none or nearly all is never rounded to 0% or 100%."""
     if share is None:

@@ -37,8 +37,8 @@ def codebook_form(codebook: Codebook) -> CodebookForm:
             VariableForm(
                 name=variable.name,
                 type=variable.type,
-                question=variable.question or variable.name,
-                minimum=0 if variable.type == "ratio" and variable.minimum is None else variable.minimum,
+                question=variable.title,
+                minimum=variable.lowest,
                 maximum=variable.maximum,
                 filter=variable.filter,
                 instructions_html=_instructions(variable),

@@ -1,6 +1,6 @@
 """The rules of a study: variables, categories and filters, and which answers they allow."""
 
-from assay.codebook.answers import Answer, Answers, check_answers
+from assay.codebook.answers import Answer, Answers, check_answers, in_words
 from assay.codebook.matching import InvalidValueError, ValueMatcher
 from assay.codebook.spec import Category, Codebook, Example, Filter, Level, Variable, VariableType
 from assay.codebook.spelling import CANNOT_CODE, NOT_APPLICABLE, fold
@@ -21,4 +21,5 @@ __all__ = [
     "VariableType",
     "check_answers",
     "fold",
+    "in_words",
 ]

@@ -1,10 +1,11 @@
-"""The check that every coding passes before it is stored."""
+"""Answers: the check that every coding passes before it is stored, and how they read."""
 
 from collections.abc import Mapping
 
 from assay.codebook.spec import Codebook, Variable
 from assay.codebook.spelling import CANNOT_CODE, NOT_APPLICABLE
 from assay.errors import InputError
+from assay.formatting import exact
 
 MAX_NOTE_LENGTH = 10_000
 
@@ -72,11 +73,22 @@ def check_value(variable: Variable, value: object) -> Answer:
     return [code for code in codes if code in chosen] if is_set else str(value)
 
 
+def in_words(answer: Answer, titles: Mapping[str, str]) -> str:
+    """An answer as people read it, with `titles` in place of codes."""
+    if isinstance(answer, list):
+        return ", ".join(in_words(code, titles) for code in answer) or "None of the labels"
+    return titles.get(answer, answer) if isinstance(answer, str) else exact(answer)
+
+
 def _check_number(variable: Variable, value: object) -> float:
     if isinstance(value, bool) or not isinstance(value, int | float) or not abs(value) < 1e100:
         raise InputError(f"“{variable.name}” takes a number.")
     if variable.lowest is not None and value < variable.lowest:
-        raise InputError(f"{value:g} is below {variable.lowest:g}, the minimum of “{variable.name}”.")
+        raise InputError(
+            f"{exact(value)} is below {exact(variable.lowest)}, the minimum of “{variable.name}”."
+        )
     if variable.maximum is not None and value > variable.maximum:
-        raise InputError(f"{value:g} is above {variable.maximum:g}, the maximum of “{variable.name}”.")
+        raise InputError(
+            f"{exact(value)} is above {exact(variable.maximum)}, the maximum of “{variable.name}”."
+        )
     return float(value)

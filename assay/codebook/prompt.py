@@ -6,6 +6,7 @@ from typing import Any
 
 from assay.codebook.spec import Codebook, Explained, Variable
 from assay.codebook.spelling import NOT_APPLICABLE
+from assay.formatting import exact
 
 
 def answer_schema(codebook: Codebook) -> dict[str, Any]:
@@ -47,11 +48,8 @@ def _schema(variable: Variable) -> dict[str, Any]:
 def _how_to_answer(variable: Variable) -> str:
     if variable.is_numeric:
         bounds = (("at least", variable.lowest), ("at most", variable.maximum))
-        how = (
-            "Give a number"
-            + "".join(f", {word} {bound:g}" for word, bound in bounds if bound is not None)
-            + "."
-        )
+        limits = [f"{word} {exact(bound)}" for word, bound in bounds if bound is not None]
+        how = ", ".join(["Give a number", *limits]) + "."
     else:
         how = "List every code that applies." if variable.type == "multilabel" else "Give one code."
     if rule := variable.filter:

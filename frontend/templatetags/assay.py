@@ -9,6 +9,7 @@ from django import template
 from django.utils.safestring import SafeString, mark_safe
 
 from assay import formatting
+from assay.codebook import Answer, in_words
 from assay.figures import Estimate
 from assay.markup import markdown_to_html
 
@@ -17,6 +18,7 @@ register.filter(formatting.figure)
 register.filter(formatting.percent)
 register.filter(formatting.p_value)
 register.filter(formatting.interval)
+register.filter("titled", in_words)
 
 
 @register.filter
@@ -30,16 +32,8 @@ def get(mapping: Mapping[Any, Any], key: object) -> Any:
 
 
 @register.filter
-def titled(code: object, titles: Mapping[object, str]) -> str:
-    """A category's label in place of its code."""
-    if isinstance(code, list):
-        return ", ".join(titled(each, titles) for each in code) or "none"
-    return titles.get(code, f"{code:g}" if isinstance(code, float) else str(code))
-
-
-@register.filter
-def tally(answers: list[object], titles: Mapping[object, str]) -> list[tuple[str, int]]:
-    return Counter(titled(answer, titles) for answer in answers).most_common()
+def tally(answers: list[Answer], titles: Mapping[str, str]) -> list[tuple[str, int]]:
+    return Counter(in_words(answer, titles) for answer in answers).most_common()
 
 
 @register.filter

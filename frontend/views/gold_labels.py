@@ -7,7 +7,7 @@ from django.http import HttpRequest, HttpResponse
 
 from annotation.access import Can
 from annotation.models import Member
-from assay.codebook import Answer, Variable
+from assay.codebook import Answer, Variable, in_words
 from assay.gold.outcomes import TIED, forced_by_filter
 from evaluation.gold.adjudication import coders_comments, find_unit, gold_units, past_decisions
 from evaluation.gold.corrections import label_changes
@@ -20,11 +20,7 @@ REASONS = {"q": "The codebook settles it.", "w": "A coder slipped.", "e": "A jud
 
 
 def _spelt(variable: Variable, answer: Answer | None) -> str:
-    if isinstance(answer, list):
-        return ", ".join(variable.titles[code] for code in answer) or "None of them"
-    if isinstance(answer, str):
-        return variable.titles.get(answer, answer)
-    return "" if answer is None else f"{answer:.10g}"
+    return "" if answer is None else in_words(answer, variable.titles)
 
 
 def _cells(gold_set: GoldSet, row: GoldUnit) -> list[dict[str, Any]]:

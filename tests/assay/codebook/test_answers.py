@@ -9,7 +9,9 @@ from assay.codebook import (
     InvalidValueError,
     ValueMatcher,
     check_answers,
+    in_words,
 )
+from assay.codebook.prompt import to_prompt
 from assay.errors import InputError
 from assay.validation import validate
 from tests.study import CODEBOOK
@@ -107,3 +109,24 @@ def test_yes_is_the_positive_category_in_any_order():
 def test_a_codebook_that_cannot_work_is_refused(variables, cause):
     with pytest.raises(InputError, match=re.escape(cause)):
         validate(Codebook, {"variables": variables})
+
+
+@pytest.mark.parametrize(
+    ("answer", "words"),
+    [
+        ("a", "Apples"),
+        (["a", "b"], "Apples, b"),
+        ([], "None of the labels"),
+        (2.0, "2"),
+        (1234567.5, "1234567.5"),
+    ],
+)
+def test_an_answer_reads_by_its_titles_and_with_all_its_digits(answer, words):
+    assert in_words(answer, {"a": "Apples"}) == words
+
+
+def test_a_large_bound_is_stated_with_all_its_digits():
+    book = Codebook(variables=[{"name": "sum", "type": "ratio", "maximum": 1_234_567}])
+    assert "Give a number, at least 0, at most 1234567." in to_prompt(book)
+    with pytest.raises(InputError, match="1234568 is above 1234567"):
+        check_answers(book, {"sum": 1_234_568})
