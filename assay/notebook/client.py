@@ -22,10 +22,17 @@ Part = Literal["all", "development", "test"]
 
 _TIMEOUT = httpx.Timeout(600, connect=10)
 _LONGEST_PAUSE = 1.0
+_PATIENCE_SECONDS = 120
 
 
 class AssayError(Exception):
     """The server's reason for a refusal or a failed job."""
+
+
+def _refusal(response: httpx.Response) -> AssayError:
+    if response.headers.get("Content-Type", "").startswith("application/json"):
+        return AssayError(response.json()["detail"])
+    return AssayError(f"{response.url} answered {response.status_code}. Is that Assay's address?")
 
 
 class Client:
@@ -101,7 +108,7 @@ class Client:
             if value is not None
         }
         files = {"file": ("predictions.parquet", file.getvalue())}
-        result = self.wait(self.request("POST", "runs/", data=fields, files=files))
+        result = self.wait(self.request("POST", "runs/", data=fields, files=files, repeatable=True))
         return UploadedRun.model_validate(result | {"score": result["score"] and self.score(result["score"])})
 
     def rescore(
@@ -109,7 +116,8 @@ class Client:
     ) -> ProjectScore:
         """Score a stored run against another gold set, or with its values read in another way."""
         body = {"gold_set": gold_set, "readings": {key: dict(each) for key, each in (readings or {}).items()}}
-        return self.score(self.wait(self.request("POST", f"runs/{run}/scores/", json=body))["score"])
+        accepted = self.request("POST", f"runs/{run}/scores/", json=body, repeatable=True)
+        return self.score(self.wait(accepted)["score"])
 
     def score(self, score: int, part: Part | None = None) -> ProjectScore:
         answer = self.request("GET", f"scores/{score}/", params={"part": part} if part else {})
@@ -124,16 +132,26 @@ class Client:
         """To look up ids."""
         return self._items(f"{kind}/")
 
-    def request(self, method: str, path: str, **options: Any) -> httpx.Response:
-        """Any endpoint, with httpx's options. A path with no leading slash is within the project."""
-        response = self._http.request(
-            method, path if path.startswith("/") else self._project + path, **options
-        )
-        if response.is_success:
-            return response
-        if response.headers.get("Content-Type", "").startswith("application/json"):
-            raise AssayError(response.json()["detail"])
-        raise AssayError(f"{response.url} answered {response.status_code}. Is that Assay's address?")
+    def request(self, method: str, path: str, *, repeatable: bool = False, **options: Any) -> httpx.Response:
+        """Any endpoint, with httpx's options. A path with no leading slash is within the project.
+
+        It waits and asks again where the server says to. A write may have been saved before a 503, so
+        it is then sent again only if it is `repeatable`: twice has the effect of once.
+        """
+        url = path if path.startswith("/") else self._project + path
+        passing = {429, 503} if repeatable or method.upper() in ("GET", "HEAD") else {429}
+        if not isinstance(options.get("content"), bytes | str | None):
+            passing = set()  # the first try uses up a stream
+        waited = 0
+        while not (response := self._http.request(method, url, **options)).is_success:
+            asked = response.headers.get("Retry-After", "")
+            if response.status_code not in passing or not asked.isdecimal():
+                raise _refusal(response)
+            waited += (pause := max(int(asked), 1))
+            if waited > _PATIENCE_SECONDS:
+                raise _refusal(response)
+            time.sleep(pause)
+        return response
 
     def wait(self, accepted: httpx.Response) -> dict[str, Any]:
         """Follow the job of a 202 answer with a progress bar, and return its result."""
