@@ -5,7 +5,7 @@ import zlib
 from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile, is_zipfile
+from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 
 from django.conf import settings
 from django.db import connection
@@ -32,7 +32,7 @@ def is_empty() -> bool:
 
 def write_backup(target: Path) -> None:
     """Back up the installation, which may be in use. The file appears only once it is whole."""
-    if target.exists() and target.stat().st_size and not is_zipfile(target):
+    if target.exists() and target.stat().st_size and not _is_backup(target):
         raise InputError(f"{target} exists and is not a backup. Name the file to write, such as study.zip.")
     manifest = Manifest(
         database=connection.display_name, migrations=list(MigrationRecorder(connection).applied_migrations())
@@ -71,6 +71,13 @@ def restore_backup(source: Path) -> Path | None:
             shutil.rmtree(settings.MEDIA_ROOT)
         data_folder.create(unpacked / data_folder.FILES).rename(settings.MEDIA_ROOT)
     return previous
+
+
+def _is_backup(path: Path) -> bool:
+    """Project archives, replication bundles and Excel files are zip files too."""
+    with suppress(BadZipFile), ZipFile(path) as archive:
+        return MANIFEST in archive.namelist()
+    return False
 
 
 def _unpack(source: Path, folder: Path) -> None:

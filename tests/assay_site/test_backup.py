@@ -35,6 +35,8 @@ def backup(tmp_path_factory):
         writer = pool.submit(create_projects, site, acknowledged, stop)
         try:
             before = set(wait_until(lambda: acknowledged, "a first project"))
+            with ZipFile(folder / "backup.zip", "w") as older:
+                older.writestr("assay-backup.json", "an older backup, to be replaced")
             site.command("backup", folder / "backup.zip")
         finally:
             stop.set()
@@ -91,10 +93,14 @@ def test_a_mistyped_data_folder_gives_no_empty_backup(tmp_path):
 def test_a_backup_does_not_overwrite_another_kind_of_file(tmp_path):
     texts = tmp_path / "texts.csv"
     texts.write_text("id,text\n")
+    with ZipFile(archive := tmp_path / "study.zip", "w") as written:
+        written.writestr("assay-archive.json", "{}")
     with installation(tmp_path) as site:
         site.command("token", "admin", "--create-admin")
-        assert site.command("backup", texts, check=False).returncode == 2
-    assert texts.read_text() == "id,text\n"
+        for other in (texts, archive):
+            before = other.read_bytes()
+            assert site.command("backup", other, check=False).returncode == 2
+            assert other.read_bytes() == before
 
 
 def query(path, sql):
