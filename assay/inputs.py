@@ -12,7 +12,9 @@ Prose = Annotated[str, StringConstraints(max_length=100_000, pattern=NO_NUL)]
 
 
 class Input(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, coerce_numbers_to_str=True)
+    model_config = ConfigDict(
+        extra="forbid", frozen=True, allow_inf_nan=False, coerce_numbers_to_str=True, defer_build=True
+    )
 
 
 def id_lines(text: str) -> list[str]:

@@ -46,6 +46,8 @@ class AssayAPI(NinjaAPI):
         schema = super().get_openapi_schema(**options)
         for operations in schema["paths"].values():
             for operation in operations.values():
+                if callable(body := operation.get("requestBody")):
+                    operation["requestBody"] = body()
                 for status, description in _REFUSALS.items():
                     operation["responses"][status] = _REFUSAL | {"description": description}
         return schema
@@ -61,7 +63,8 @@ api = AssayAPI(
     auth=[Token(), Session()],
 )
 # Ninja makes several models for each endpoint. Built on first use, they cost the start no time or memory.
-Schema.model_config["defer_build"] = ParamModel.model_config["defer_build"] = True
+for base in (Schema, *ParamModel.__subclasses__()):
+    base.model_config["defer_build"] = True
 for package in (annotation.api, evaluation.api):
     for module in iter_modules(package.__path__, f"{package.__name__}."):
         if router := getattr(import_module(module.name), "router", None):

@@ -1,6 +1,5 @@
 """Opening an installation from a command: starting Django on it, and bringing its database up to date."""
 
-import gc
 import os
 from pathlib import Path
 
@@ -34,4 +33,3 @@ def open_installation(data: Path | None) -> None:
     from assay_site.upgrade import upgrade_database
 
     upgrade_database()
-    gc.collect()  # migrating leaves megabytes of model classes, which only a full collection frees

@@ -27,6 +27,7 @@ def run_server(*, data: Path | None, host: str, port: int, prepare: Callable[[st
     listener = _listen(host, port)
     if not _is_loopback(listener.getsockname()[0]):
         os.environ["ASSAY_ANY_HOST"] = "true"  # others may know this machine by any name or number
+    gc.disable()  # loading makes next to no garbage, and looking for it takes a tenth of the start
     open_installation(data)
 
     from django.conf import settings
@@ -39,16 +40,17 @@ def run_server(*, data: Path | None, host: str, port: int, prepare: Callable[[st
     from assay_jobs.supervisor import supervised_worker
     from assay_site.spooling import RoomCheckingChannel
 
+    # Loads every view: not in the first request, and not while the starting worker competes for the CPU.
+    get_resolver().reverse_dict  # noqa: B018
+    gc.freeze()  # what is loaded by now stays, so collections need not walk it
+    gc.enable()
     address = settings.PUBLIC_URL or _address(listener)
     lines = [f"Assay is running at {address}/", f"Data folder: {settings.DATA_DIR}", *prepare(address)]
     connection.close()
-    # Loads every view: not in the first request, and not while the starting worker competes for the CPU.
-    get_resolver().reverse_dict  # noqa: B018
     with suppress(KeyboardInterrupt), nullcontext() if settings.REDIS_URL else supervised_worker(LANES):
         stop_on_sigterm()
         server = create_server(WSGIHandler(), sockets=[listener], **_waitress_options())
         server.channel_class = RoomCheckingChannel  # type: ignore[union-attr]
-        gc.freeze()  # what is loaded by now stays, so collections need not walk it
         print(*lines, "Press Ctrl-C to stop.", sep="\n", flush=True)
         server.run()
 

@@ -1,7 +1,5 @@
 """Settings, read from the environment. docs/deployment.md describes each variable."""
 
-import gc
-import os
 import re
 from datetime import timedelta
 from typing import Any
@@ -13,11 +11,6 @@ from assay.errors import InputError
 from assay_site import data_folder, static_files
 
 env = environ.Env()
-
-# At the default of 700, Python spends half of a bulk read looking for cycles among the rows.
-gc.set_threshold(50_000)
-# Our products of vectors are too short to share out. Threads would only spin, on cores that coders need.
-os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 DATA_DIR = data_folder.create(data_folder.locate())
 SECRET_KEY = env.str("ASSAY_SECRET_KEY", "") or data_folder.secret_key(DATA_DIR)

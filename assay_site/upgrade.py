@@ -1,5 +1,6 @@
 """Migrating the database safely."""
 
+import gc
 import sqlite3
 import sys
 from collections.abc import Iterable, Iterator
@@ -33,6 +34,7 @@ def upgrade_database() -> None:
         # One transaction, so a crash cannot leave new tables without their guards.
         with connection.constraint_checks_disabled(), transaction.atomic():
             call_command("migrate", verbosity=0)
+        gc.collect()  # migrating leaves megabytes of model classes, which only a full collection frees
 
 
 def refuse_newer(applied: Iterable[tuple[str, str]], subject: str) -> None:

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Collection, Iterator
+from functools import partial
 from itertools import chain
 from typing import Any, TypeVar, get_args, get_origin
 
@@ -57,7 +58,16 @@ def receive(
 
 
 def takes_table(model: type[BaseModel]) -> dict[str, Any]:
-    """What `receive` accepts, for an endpoint's `openapi_extra`."""
+    """What `receive` accepts, for an endpoint's `openapi_extra`. It is worked out when the schema is read."""
+    return {"requestBody": partial(_table_body, model)}
+
+
+def takes_file(model: type[BaseModel]) -> dict[str, Any]:
+    """Like `takes_table`, for a file that is no table."""
+    return {"requestBody": partial(_file_body, model)}
+
+
+def _table_body(model: type[BaseModel]) -> dict[str, Any]:
     schema = model.model_json_schema()
     options = _inlined(schema["properties"], schema.get("$defs", {}))
     rows = {"type": "array", "items": {"type": "object"}, "description": "An object for each row."}
@@ -73,15 +83,14 @@ def takes_table(model: type[BaseModel]) -> dict[str, Any]:
         "A file in a form, a file as the body, or JSON rows. Options can also go in the query. There and in "
         "a form, repeat an option to make a list, and write an object as JSON."
     )
-    return {"requestBody": {"required": True, "description": description, "content": content}}
+    return {"required": True, "description": description, "content": content}
 
 
-def takes_file(model: type[BaseModel]) -> dict[str, Any]:
-    """Like `takes_table`, for a file that is no table."""
-    content = takes_table(model)["requestBody"]["content"]
+def _file_body(model: type[BaseModel]) -> dict[str, Any]:
+    content = _table_body(model)["content"]
     kinds = {kind: content[kind] for kind in ("multipart/form-data", "application/octet-stream")}
     description = "A file in a form, or a file as the body with options in the query."
-    return {"requestBody": {"required": True, "description": description, "content": kinds}}
+    return {"required": True, "description": description, "content": kinds}
 
 
 def _fields(fields: QueryDict, model: type[BaseModel]) -> dict[str, Any]:

@@ -8,8 +8,6 @@ from functools import partial
 from pathlib import Path
 from typing import TextIO
 
-from charset_normalizer import from_bytes
-
 from assay.errors import InputError
 from assay.tables.limits import MAX_RECORD_LENGTH, check_limit
 
@@ -22,6 +20,8 @@ _BOM = "\ufeff"
 
 
 def encoding_of(content: bytes) -> str:
+    from charset_normalizer import from_bytes
+
     matches = from_bytes(content, cp_isolation=list(_ENCODINGS), threshold=math.inf)
     possible = {name for match in matches for name in match.could_be_from_charset}
     return next((name for key, name in _ENCODINGS.items() if key in possible), "utf-8")
