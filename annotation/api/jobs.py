@@ -1,15 +1,15 @@
 from datetime import datetime
 from typing import Any
 
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.shortcuts import get_object_or_404
 from django.urls import reverse
 from ninja import Router, Schema
 from ninja.pagination import paginate
 
-from annotation.access import Can, blind_rounds, enter
-from annotation.models import Member
+from annotation.access import Can, enter
+from annotation.jobs import visible_jobs
 from assay_jobs.faults import DISK_FULL, has_room
 from assay_jobs.models import Job, Status
 from assay_jobs.queue import cancel
@@ -45,14 +45,6 @@ class Accepted(Schema):
 
     id: int
     job: JobOut
-
-
-def visible_jobs(member: Member) -> QuerySet[Job]:
-    """Another's failed job can quote an answer, so it is only for those who may see answers."""
-    jobs = Job.objects.filter(project_id=member.project_id).defer("params").order_by("-pk")
-    if Can.SEE_ANSWERS.allows(member) and not blind_rounds(member).exists():
-        return jobs
-    return jobs.filter(Q(created_by=member.user) | Q(housekeeping=True))
 
 
 @router.get("/projects/{int:project_id}/jobs/", response=list[JobOut])

@@ -13,7 +13,7 @@ from assay.gold.fitness import Fitness, Sampling, assess_fitness
 from assay.gold.outcomes import Outcome
 from assay.gold.rules import VariableSummary
 from assay.scoring.options import Target
-from assay_jobs.models import Job, Status
+from assay_jobs.models import Job
 from evaluation.gold.records import Evidence
 
 _UNCHANGING = "A frozen gold set does not change."
@@ -108,7 +108,7 @@ class GoldSet(Imported):
 
     @property
     def is_busy(self) -> bool:
-        return self.job is not None and self.job.status in (Status.QUEUED, Status.RUNNING)
+        return self.job is not None and not self.job.finished
 
     @property
     def is_behind(self) -> bool:

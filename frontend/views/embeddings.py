@@ -4,22 +4,20 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 
 from annotation.access import Can
-from annotation.api.jobs import visible_jobs
 from annotation.imports.columns import metadata_columns
+from annotation.jobs import jobs_on_show
 from annotation.models import Member
 from assay.analogies.options import NO_GENSIM, Training, can_train
 from assay.analogies.results import FINDING_TITLES, REACH_TITLES
-from assay_jobs.models import UNFINISHED, Status
 from evaluation.embeddings.checking import EXAMPLE
 from evaluation.embeddings.misses import misses
 from evaluation.embeddings.options import MissChoice, NewCheck
+from evaluation.tasks.embeddings import check_analogies, store_vectors, train_vectors
 from frontend.pages import asked, paginate, project_page, show
 
 
 def embeddings(request: HttpRequest, member: Member) -> HttpResponse:
     project = member.project
-    kinds = ["store_vectors", "train_vectors", "check_analogies"]
-    recent = list(visible_jobs(member).filter(kind__in=kinds)[:5])
     return show(
         request,
         member,
@@ -31,11 +29,7 @@ def embeddings(request: HttpRequest, member: Member) -> HttpResponse:
         sets=project.analogy_sets.exclude(name=EXAMPLE).defer("text").order_by("-pk"),
         example=EXAMPLE,
         defaults=NewCheck(embeddings=[]),
-        jobs=[
-            job
-            for job in recent
-            if job.status in UNFINISHED or (job.status == Status.FAILED and job == recent[0])
-        ],
+        jobs=jobs_on_show(member, store_vectors, train_vectors, check_analogies),
     )
 
 

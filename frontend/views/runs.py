@@ -8,16 +8,16 @@ from django.urls import reverse
 from django.utils.http import urlencode
 
 from annotation.access import Can
-from annotation.api.jobs import visible_jobs
 from annotation.codebooks.versions import latest_version
+from annotation.jobs import jobs_on_show
 from annotation.models import Member
 from assay.inputs import Input, Name
-from assay_jobs.models import UNFINISHED, Status
 from evaluation.gold.finding import current_gold_sets
 from evaluation.models import GoldSet
 from evaluation.scores.finding import scores_of
 from evaluation.scores.leaderboard import leaderboard
 from evaluation.scores.view import Part, open_parts
+from evaluation.tasks.runs import score_run, store_run
 from frontend.pages import asked, project_page, show
 
 
@@ -40,13 +40,7 @@ def runs(request: HttpRequest, member: Member) -> HttpResponse:
             "others": every_run.exclude(pk__in=[entry.run for entry in board.entries]),
             "query": urlencode({"variable": board.variable, "part": board.part}),
         }
-    recent = list(visible_jobs(member).filter(kind__in=["store_run", "score_run"])[:5])
-    # A failure stays on show until something newer has been sent.
-    jobs = [
-        job
-        for job in recent
-        if job.status in UNFINISHED or (job.status == Status.FAILED and job == recent[0])
-    ]
+    jobs = jobs_on_show(member, store_run, score_run)
     gold_sets = current_gold_sets(project)
     return show(
         request, member, "runs/list.html", gold_set=gold_set, gold_sets=gold_sets, jobs=jobs, **context
