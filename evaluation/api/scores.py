@@ -1,7 +1,6 @@
 from typing import Literal
 
 from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
-from django.shortcuts import get_object_or_404
 from ninja import Field, Router
 
 from annotation.access import Can, enter
@@ -13,7 +12,7 @@ from assay.scoring.options import Reading
 from assay.scoring.results import RunScore, Verdict
 from assay.simulation.plans import Gap
 from assay.tables import ExportFormat
-from evaluation.gold.finding import current_gold_sets
+from evaluation.gold.finding import current_gold_sets, frozen_gold_set
 from evaluation.models import GoldSet
 from evaluation.planning.gaps import score_gaps
 from evaluation.scores.finding import latest_scores, runs_tried, view_of
@@ -38,8 +37,7 @@ class ScoreOut(RunScore):
 
 
 def _frozen(request: HttpRequest, project_id: int, gold_set_id: int) -> GoldSet:
-    gold_sets = enter(request, project_id, Can.MODEL).project.gold_sets.exclude(frozen_at=None)
-    return get_object_or_404(gold_sets, pk=gold_set_id)
+    return frozen_gold_set(enter(request, project_id, Can.MODEL).project, gold_set_id)
 
 
 @router.get(SCORE, response=ScoreOut)

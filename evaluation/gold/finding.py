@@ -25,3 +25,14 @@ def visible_gold_sets(member: Member) -> QuerySet[GoldSet]:
 
 def gold_set_of(member: Member, gold_set_id: int) -> GoldSet:
     return get_object_or_404(visible_gold_sets(member), pk=gold_set_id)
+
+
+def frozen_gold_set(project: Project, gold_set_id: int) -> GoldSet:
+    return get_object_or_404(project.gold_sets.exclude(frozen_at=None), pk=gold_set_id)
+
+
+def chosen_gold_set(project: Project, gold_set_id: int | None) -> GoldSet | None:
+    """The frozen one that a request names. If it names none, the one that was frozen last."""
+    if gold_set_id is None:
+        return current_gold_sets(project).order_by("frozen_at").last()
+    return frozen_gold_set(project, gold_set_id)

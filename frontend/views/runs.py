@@ -12,8 +12,7 @@ from annotation.codebooks.versions import latest_version
 from annotation.jobs import jobs_on_show
 from annotation.models import Member
 from assay.inputs import Input, Name
-from evaluation.gold.finding import current_gold_sets
-from evaluation.models import GoldSet
+from evaluation.gold.finding import chosen_gold_set, current_gold_sets, frozen_gold_set
 from evaluation.scores.finding import scores_of
 from evaluation.scores.leaderboard import leaderboard
 from evaluation.scores.view import Part, open_parts
@@ -29,7 +28,7 @@ class BoardChoice(Input):
 
 def runs(request: HttpRequest, member: Member) -> HttpResponse:
     project, choice = member.project, asked(request, BoardChoice)
-    gold_set = _gold_set(member, choice)
+    gold_set = chosen_gold_set(project, choice.gold_set)
     every_run = project.runs.defer("prompt", "training_units").order_by("-pk")
     context: dict[str, Any] = {"others": every_run}
     if gold_set:
@@ -51,7 +50,7 @@ def comparison(request: HttpRequest, member: Member, gold_set_id: int) -> HttpRe
     from evaluation.scores import analyses
 
     choice = asked(request, BoardChoice)
-    gold_set = get_object_or_404(member.project.gold_sets.exclude(frozen_at=None), pk=gold_set_id)
+    gold_set = frozen_gold_set(member.project, gold_set_id)
     board = leaderboard(gold_set, choice.variable, choice.part)
     found = analyses.comparison(gold_set, board.variable, board.part)
     scores = {entry.name: entry.score for entry in board.entries}
@@ -94,12 +93,6 @@ def newest_score(request: HttpRequest, member: Member, run_id: int) -> HttpRespo
     if score_id := run.scores.order_by("pk").values_list("pk", flat=True).last():
         return redirect("score", run.project_id, score_id)
     return redirect("run", run.project_id, run.pk)
-
-
-def _gold_set(member: Member, choice: BoardChoice) -> GoldSet | None:
-    if choice.gold_set is None:
-        return current_gold_sets(member.project).order_by("frozen_at").last()
-    return get_object_or_404(member.project.gold_sets.exclude(frozen_at=None), pk=choice.gold_set)
 
 
 urlpatterns = [
