@@ -1,6 +1,6 @@
 """Responses that are files."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import chain
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -21,24 +21,25 @@ ChartFormat = Literal["svg", "png", "page"]
 # For a file that styles itself. It still cannot run a script or call a host.
 SELF_CONTAINED = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; sandbox"
 
-# The `openapi_extra` of an endpoint that returns `table_response`.
-GIVES_TABLE: dict[str, Any] = {
-    "responses": {
-        200: {
-            "description": "A file in the format asked for.",
-            "content": {
-                media_type: {"schema": {"type": "string", "format": "binary"}}
-                for media_type in MEDIA_TYPES.values()
-            },
-        }
-    }
-}
+BINARY = {"type": "string", "format": "binary"}
+
+
+def gives_file(description: str, media_types: Iterable[str]) -> dict[str, Any]:
+    """The `openapi_extra` of an endpoint that returns a file."""
+    content = {media_type: {"schema": BINARY} for media_type in media_types}
+    return {"responses": {200: {"description": description, "content": content}}}
+
+
+GIVES_TABLE = gives_file("A file in the format asked for.", MEDIA_TYPES.values())
+
+
+def file_name(name: str, extension: str) -> str:
+    """For a download, from a name that users chose."""
+    return f"{slugify(name, allow_unicode=True) or 'assay'}.{extension}"
 
 
 def attachment(name: str, extension: str) -> dict[str, str]:
-    """The header that saves a response under a name that users chose."""
-    filename = f"{slugify(name, allow_unicode=True) or 'assay'}.{extension}"
-    return {"Content-Disposition": str(content_disposition_header(True, filename))}
+    return {"Content-Disposition": str(content_disposition_header(True, file_name(name, extension)))}
 
 
 def chart_response(chart: "Chart", name: str, format: ChartFormat) -> HttpResponse:

@@ -5,6 +5,7 @@ from ninja import Router
 
 from annotation.access import Can, enter
 from annotation.api.downloads import ChartFormat, attachment, chart_response
+from annotation.api.rounds import ROUND
 from annotation.models import Round
 from annotation.reliability.history import History, overview
 from annotation.reliability.results import RoundReliability, VariableReliability
@@ -22,8 +23,8 @@ from assay.tables.escaping import csv_bytes
 
 router = Router(tags=["Reliability"])
 
-PROJECT = "/projects/{int:project_id}/reliability/"
-ROUND = "/projects/{int:project_id}/rounds/{int:round_id}/reliability/"
+OF_PROJECT = "/projects/{int:project_id}/reliability/"
+OF_ROUND = ROUND + "reliability/"
 
 
 def _round(request: HttpRequest, project_id: int, round_id: int) -> Round:
@@ -46,19 +47,19 @@ def _csv(table: Table, name: str) -> HttpResponse:
     return HttpResponse(content, content_type="text/csv; charset=utf-8", headers=attachment(name, "csv"))
 
 
-@router.get(PROJECT, response=History)
+@router.get(OF_PROJECT, response=History)
 def get_reliability_history(request: HttpRequest, project_id: int) -> History:
     """Each variable's alpha and verdict over the rounds."""
     return overview(enter(request, project_id, Can.RESEARCH), wait=True).history
 
 
-@router.get(PROJECT + "table/")
+@router.get(OF_PROJECT + "table/")
 def download_reliability_history(request: HttpRequest, project_id: int) -> HttpResponse:
     """The same as CSV."""
     return _csv(history_table(get_reliability_history(request, project_id)), "alpha over the rounds")
 
 
-@router.get(PROJECT + "chart/")
+@router.get(OF_PROJECT + "chart/")
 def draw_reliability_history(
     request: HttpRequest, project_id: int, format: ChartFormat = "svg", variable: str | None = None
 ) -> HttpResponse:
@@ -69,7 +70,7 @@ def draw_reliability_history(
     return chart_response(history_chart(history, variable), "alpha over the rounds", format)
 
 
-@router.get(ROUND, response=RoundReliability)
+@router.get(OF_ROUND, response=RoundReliability)
 def get_round_reliability(
     request: HttpRequest, project_id: int, round_id: int, wait: bool = True
 ) -> RoundReliability:
@@ -80,7 +81,7 @@ def get_round_reliability(
     return _summary(_round(request, project_id, round_id), wait=wait)
 
 
-@router.get(ROUND + "tables/{table}/")
+@router.get(OF_ROUND + "tables/{table}/")
 def download_round_table(
     request: HttpRequest, project_id: int, round_id: int, table: RoundTable
 ) -> HttpResponse:
@@ -89,7 +90,7 @@ def download_round_table(
     return _csv(round_table(current_reliability(round_), table), f"{round_.name} {table}")
 
 
-@router.get(ROUND + "pace-chart/")
+@router.get(OF_ROUND + "pace-chart/")
 def draw_pace(
     request: HttpRequest, project_id: int, round_id: int, format: ChartFormat = "svg"
 ) -> HttpResponse:
@@ -99,7 +100,7 @@ def draw_pace(
     return chart_response(pace_chart(_summary(round_, wait=format != "page")), f"{round_.name} pace", format)
 
 
-@router.get(ROUND + "variable/", response=VariableReliability)
+@router.get(OF_ROUND + "variable/", response=VariableReliability)
 def get_variable_reliability(
     request: HttpRequest, project_id: int, round_id: int, variable: str, wait: bool = True
 ) -> VariableReliability:
@@ -107,7 +108,7 @@ def get_variable_reliability(
     return _variable(_round(request, project_id, round_id), variable, wait=wait)
 
 
-@router.get(ROUND + "variable/tables/{table}/")
+@router.get(OF_ROUND + "variable/tables/{table}/")
 def download_variable_table(
     request: HttpRequest,
     project_id: int,
@@ -122,7 +123,7 @@ def download_variable_table(
     return _csv(made, f"{round_.name} {variable} {table}")
 
 
-@router.get(ROUND + "variable/drift-chart/")
+@router.get(OF_ROUND + "variable/drift-chart/")
 def draw_drift(
     request: HttpRequest,
     project_id: int,

@@ -5,14 +5,13 @@ from ninja import Query, Router
 from ninja.pagination import paginate
 
 from annotation.access import Can, enter
+from annotation.api.rounds import ROUND
 from annotation.reliability.discussions import DiscussionIn, record_discussion
 from annotation.reliability.feedback import Feedback, feedback_for, release_feedback, released_round
 from annotation.reliability.stored import visible_round
 from annotation.reliability.units import Cases, Discussed, UnitQuery, find_cases
 
 router = Router(tags=["Reliability"])
-
-ROUND = "/projects/{int:project_id}/rounds/{int:round_id}/"
 
 
 @router.get(ROUND + "reliability/units/", response=Cases)

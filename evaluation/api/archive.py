@@ -7,7 +7,7 @@ from django.urls import reverse
 from ninja import Field, Router, Schema
 
 from annotation.access import Can, enter, user_of
-from annotation.api.downloads import attachment
+from annotation.api.downloads import BINARY, file_name, gives_file
 from annotation.api.jobs import Accepted, JobOut
 from annotation.api.uploads import receive
 from annotation.log import record
@@ -20,9 +20,8 @@ router = Router(tags=["Project archives"])
 
 # The folder of uploads that belong to no project yet.
 _NO_PROJECT = 0
-_BINARY = {"type": "string", "format": "binary"}
-_ZIP = {"application/zip": {"schema": _BINARY}}
-_FORM = {"type": "object", "properties": {"file": _BINARY, "name": {"type": "string"}}, "required": ["file"]}
+_ZIP = {"application/zip": {"schema": BINARY}}
+_FORM = {"type": "object", "properties": {"file": BINARY, "name": {"type": "string"}}, "required": ["file"]}
 
 
 class Restoring(Input):
@@ -48,7 +47,7 @@ def create_archive(request: HttpRequest, project_id: int) -> dict[str, Any]:
 
 @router.get(
     "/projects/{int:project_id}/archives/{int:archive_id}/",
-    openapi_extra={"responses": {200: {"description": "The archive.", "content": _ZIP}}},
+    openapi_extra=gives_file("The archive.", _ZIP),
 )
 def download_archive(request: HttpRequest, project_id: int, archive_id: int) -> FileResponse:
     """Only a project's newest archive is kept."""
@@ -57,10 +56,10 @@ def download_archive(request: HttpRequest, project_id: int, archive_id: int) -> 
     if not default_storage.exists(path := archive_path(project_id, job.pk)):
         raise Http404
     record(member, "exported", "Downloaded an archive of the whole project.")
-    response = FileResponse(default_storage.open(path), content_type="application/zip")
-    for header, value in attachment(f"{member.project.name} {job.created_at:%Y-%m-%d}", "zip").items():
-        response[header] = value
-    return response
+    name = file_name(f"{member.project.name} {job.created_at:%Y-%m-%d}", "zip")
+    return FileResponse(
+        default_storage.open(path), content_type="application/zip", as_attachment=True, filename=name
+    )
 
 
 @router.post(

@@ -11,7 +11,7 @@ from ninja import Field, Query, Router, Schema
 from ninja.pagination import paginate
 
 from annotation.access import Can, enter
-from annotation.api.downloads import SELF_CONTAINED, ChartFormat, attachment, chart_response
+from annotation.api.downloads import SELF_CONTAINED, ChartFormat, attachment, chart_response, file_name
 from annotation.api.jobs import JobOut
 from annotation.api.uploads import receive, takes_file
 from annotation.models import Member
@@ -125,11 +125,10 @@ def download_vectors(
     if not 1 <= repetition <= len(files):
         raise InputError(f"This model has {counted(len(files), 'repetition')}.")
     stored = files[repetition - 1]
-    name = embedding.name + f" {repetition}" * (len(files) > 1)
-    response = FileResponse(stored.file.open())
-    for header, value in attachment(name, stored.extension).items():
-        response[header] = value
-    return response
+    name = file_name(embedding.name + f" {repetition}" * (len(files) > 1), stored.extension)
+    return FileResponse(
+        stored.file.open(), content_type="application/octet-stream", as_attachment=True, filename=name
+    )
 
 
 @router.delete(EMBEDDINGS + "{int:embedding_id}/", response={204: None})

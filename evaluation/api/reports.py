@@ -10,7 +10,7 @@ from ninja import Field, Router, Schema
 from ninja.pagination import paginate
 
 from annotation.access import Can, enter
-from annotation.api.downloads import SELF_CONTAINED, attachment
+from annotation.api.downloads import SELF_CONTAINED, file_name, gives_file
 from annotation.api.jobs import Accepted, JobOut
 from annotation.log import record
 from assay.errors import InputError
@@ -25,9 +25,6 @@ FILES: dict[Extension, tuple[str, str]] = {
     "docx": ("report", "application/vnd.openxmlformats-officedocument.wordprocessingml.document"),
     "tex": ("report", "application/x-tex"),
     "zip": ("replication bundle", "application/zip"),
-}
-_CONTENT = {
-    media_type: {"schema": {"type": "string", "format": "binary"}} for _, media_type in FILES.values()
 }
 
 
@@ -67,7 +64,7 @@ def get_report(request: HttpRequest, project_id: int, report_id: int) -> Report:
 
 @router.get(
     REPORTS + "{int:report_id}/file/",
-    openapi_extra={"responses": {200: {"description": "The file asked for.", "content": _CONTENT}}},
+    openapi_extra=gives_file("The file asked for.", (media_type for _, media_type in FILES.values())),
 )
 def download_report(
     request: HttpRequest, project_id: int, report_id: int, format: Literal[Extension, "page"] = "html"
@@ -80,9 +77,12 @@ def download_report(
     extension: Extension = "html" if format == "page" else format
     what, media_type = FILES[extension]
     title, texts = report.gold_set.title, ", with texts" if report.texts else ""
-    response = FileResponse(default_storage.open(report.path(extension)), content_type=media_type)
-    response["Content-Security-Policy"] = SELF_CONTAINED
-    if format != "page":
-        response["Content-Disposition"] = attachment(f"{title} {what}", extension)["Content-Disposition"]
+    response = FileResponse(
+        default_storage.open(report.path(extension)),
+        content_type=media_type,
+        as_attachment=format != "page",
+        filename=file_name(f"{title} {what}", extension),
+        headers={"Content-Security-Policy": SELF_CONTAINED},
+    )
     record(member, "exported", f"Downloaded the {what} on “{title}” as {extension}{texts}.")
     return response
