@@ -13,8 +13,8 @@ from annotation.api.jobs import Accepted
 from annotation.models import Sample
 from annotation.samples import deletion
 from annotation.samples.design import Enlargement, SampleDesign
+from annotation.samples.requests import request_balance
 from annotation.samples.summary import Stratum, stored_balance, strata_of, units_added_since
-from annotation.tasks.samples import request_balance
 from assay.sampling.results import Balance
 
 router = Router(tags=["Samples"])

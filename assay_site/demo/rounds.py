@@ -11,7 +11,7 @@ from annotation.rounds.opening import close_round, open_round
 from annotation.rounds.options import Design, NewRound
 from annotation.samples.design import SampleDesign
 from annotation.samples.draw import draw_sample
-from annotation.tasks.samples import request_balance
+from annotation.samples.requests import request_balance
 from assay_site.demo.coders import EXPLANATIONS, Drift, code_round, give_right_answers
 from assay_site.demo.setting_up import full_codebook
 from assay_site.demo.study import Study

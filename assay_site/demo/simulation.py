@@ -3,7 +3,7 @@
 from assay.simulation.options import Design
 from assay_site.demo.setting_up import CORPUS_SIZE
 from assay_site.demo.study import Study
-from evaluation.tasks.simulations import request_simulation
+from evaluation.planning.requests import request_simulation
 
 
 def simulate_designs(study: Study) -> None:

@@ -15,7 +15,7 @@ from assay.simulation.options import Design, Effort
 from assay.simulation.results import ChartKind, SimulationResult
 from assay_jobs.models import Status
 from evaluation.models import Simulation
-from evaluation.tasks.simulations import request_simulation, simulations_of
+from evaluation.planning.requests import request_simulation, simulations_of
 
 router = Router(tags=["Planner"])
 SIMULATIONS = "/projects/{int:project_id}/simulations/"

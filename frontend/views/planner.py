@@ -18,7 +18,7 @@ from assay.simulation.tables import arm_notes, arm_tables, lead_note
 from assay.validation import validate
 from evaluation.planning.pilot import read_pilot
 from evaluation.planning.planning import PlanQuestion, study_values
-from evaluation.tasks.simulations import simulations_of
+from evaluation.planning.requests import simulations_of
 from frontend.pages import asked, paginate, project_page, show
 
 # What the form starts from.

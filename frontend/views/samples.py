@@ -5,8 +5,8 @@ from annotation.access import Can
 from annotation.imports.columns import metadata_columns
 from annotation.models import Member
 from annotation.samples.deletion import is_unused
+from annotation.samples.requests import request_balance
 from annotation.samples.summary import stored_balance, strata_of, units_added_since
-from annotation.tasks.samples import request_balance
 from assay.gold.fitness import MIN_UNITS
 from frontend.pages import project_page, show
 

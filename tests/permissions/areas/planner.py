@@ -1,6 +1,6 @@
 from assay.simulation.options import Design
 from assay_jobs.running import run_jobs
-from evaluation.tasks.simulations import request_simulation
+from evaluation.planning.requests import request_simulation
 from tests.permissions.table import API, PAGE, RESEARCHERS, Route
 
 SMALL = {"corpus_size": 200, "training_size": 50, "sizes": [50], "coders": [2], "alphas": [0.7], "runs": 2}
