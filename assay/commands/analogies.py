@@ -13,9 +13,10 @@ from assay.analogies.misses import MissKind, missed
 from assay.analogies.options import MAX_MODELS, NO_GENSIM, Matching, Standard, Training, can_train
 from assay.analogies.questions import MAX_BYTES, Question, read_questions
 from assay.analogies.results import FINDING_TITLES, REACH_TITLES, AnalogyScore, Answers, ModelComparison
-from assay.commands.shared import JsonOption, print_table, save_bytes, save_table, show
+from assay.commands.shared import JsonOption, print_notes, print_table, save_bytes, save_table, show
 from assay.errors import InputError
 from assay.formatting import counted, p_value
+from assay.tables import ReadOptions
 from assay.validation import validate
 
 if TYPE_CHECKING:
@@ -134,14 +135,12 @@ def _train(
         raise InputError(NO_GENSIM)
     from assay.analogies.corpus import grouped_texts
     from assay.analogies.training import train_groups
-    from assay.tables import ReadOptions
     from assay.tables.opening import open_table
 
     if keep and (keep.exists() or not keep.parent.is_dir()):
         raise InputError("--keep takes the name of a new folder, inside one that exists.")
     table = open_table(path, validate(ReadOptions, {"encoding": encoding}))
-    for note in [*table.notes, *table.sheet_notes]:
-        typer.echo(f"Note: {note}", err=True)
+    print_notes([*table.notes, *table.sheet_notes])
     with typer.progressbar(length=100, label="Training", file=sys.stderr) as bar:
         trained = train_groups(
             grouped_texts(table, column, text, groups),

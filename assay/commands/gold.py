@@ -12,13 +12,16 @@ from assay.commands.shared import (
     MissingOption,
     SheetOption,
     VariablesOption,
+    parse_hints,
     parse_variables,
+    print_notes,
     print_table,
     save_table,
     show,
 )
 from assay.errors import InputError
 from assay.gold.rules import GoldSummary, Method
+from assay.tables import ReadOptions
 from assay.validation import validate
 
 
@@ -41,15 +44,13 @@ def gold(
 ) -> None:
     """Decide a gold label for each unit from its coders' votes. A tie is left empty, never broken."""
     from assay.gold.reading import table_gold
-    from assay.tables import ReadOptions, VariableHint
     from assay.tables.opening import open_table
     from assay.tables.writing import export_format
 
     levels, out_format = parse_variables(variable), export_format(out.name)
     if out.exists() and out.samefile(file):
         raise InputError("--out names the file of codings, which would be lost. Choose another name.")
-    codes = categories.split(",") if categories else []
-    hints = [VariableHint.parse(f"{name}:{level}", codes) for name, level in levels.items()]
+    hints = list(parse_hints(levels, categories).values())
     table = open_table(
         file, validate(ReadOptions, {"missing": missing or [], "sheet": sheet, "encoding": encoding})
     )
@@ -60,8 +61,7 @@ def gold(
     )
     save_table(labels.rename_axis(table.column(unit)), out, out_format)
 
-    for note in notes:
-        typer.echo(f"Note: {note}", err=True)
+    print_notes(notes)
     summary = GoldSummary(variables=dict(zip(levels, result.summary.variables.values(), strict=True)))
     show(summary, as_json=as_json, readable=lambda: _print(summary, out))
 

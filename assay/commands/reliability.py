@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 import typer
 from pydantic import ValidationError
 
-from assay.codebook import Codebook
+from assay.codebook import Codebook, Level
 from assay.commands.reliability_tables import print_reliability
 from assay.commands.shared import (
     READING,
@@ -16,6 +16,7 @@ from assay.commands.shared import (
     MissingOption,
     SheetOption,
     VariablesOption,
+    parse_hints,
     parse_level,
     parse_variables,
     show,
@@ -107,7 +108,9 @@ def reliability(
         raise InputError("--threshold must be between 0 and 1, such as 0.7.")
     if codebook and (variable or level or categories):
         raise InputError("--codebook takes the place of --variable, --level and --categories.")
-    hints = {} if codebook else _hints(_levels(layout, variable, level), categories)
+    hints = {} if codebook else parse_hints(_levels(layout, variable, level), categories)
+    if len({hint.name.casefold() for hint in hints.values()}) < len(hints):
+        raise InputError("--variable names one column twice.")
     if retest_column and (layout != "long" or round_column or len(retest_column) != len(hints)):
         raise InputError("Give one --retest-column for each --variable of a long file, and no --round.")
     try:
@@ -148,25 +151,16 @@ def _read_codebook(path: Path) -> Codebook:
     return read_codebook(path.read_bytes())
 
 
-def _hints(levels: list[tuple[str, str]], categories: str | None) -> dict[str, VariableHint]:
-    """By the name as it was typed."""
-    codes = categories.split(",") if categories else []
-    hints = {name: VariableHint.parse(f"{name}:{level}", codes) for name, level in levels}
-    if len({hint.name.casefold() for hint in hints.values()}) < len(hints):
-        raise InputError("--variable names one column twice.")
-    return hints
-
-
-def _levels(layout: Layout, variables: list[str] | None, level: str | None) -> list[tuple[str, str]]:
+def _levels(layout: Layout, variables: list[str] | None, level: str | None) -> dict[str, Level]:
     if layout in ("long", "per-coder"):
         if level:
             raise InputError(
                 "--level is for --layout wide or transposed. Otherwise use --variable NAME:LEVEL."
             )
-        return list(parse_variables(variables).items())
+        return parse_variables(variables)
     if variables:
         raise InputError(f"A {layout} file holds one variable. Give its --level, and no --variable.")
-    return [("value", parse_level(level or "nominal"))]
+    return {"value": parse_level(level or "nominal")}
 
 
 def _two_rounds(hints: list[VariableHint], later: list[str]) -> list[AnswerColumn]:

@@ -12,15 +12,18 @@ from assay.commands.shared import (
     JsonOption,
     MissingOption,
     VariablesOption,
+    parse_hints,
     parse_variables,
+    print_notes,
     print_table,
     show,
 )
 from assay.errors import InputError
 from assay.figures import DEFAULT_SEED
-from assay.formatting import format_cell
+from assay.formatting import figure, format_cell
 from assay.scoring.options import Reading
 from assay.scoring.results import METRIC_TITLES, RunScore, VariableScore
+from assay.tables import ReadOptions
 from assay.validation import validate
 
 READING = "Reading the predictions"
@@ -63,14 +66,12 @@ def score(
 ) -> None:
     """Score a model's predictions against gold labels, with 95% intervals."""
     from assay.scoring.files import score_tables
-    from assay.tables import ReadOptions, VariableHint
     from assay.tables.opening import open_table
 
     levels, reading = parse_variables(variable), _reading(mapping or [], cuts, threshold)
     if len(levels) > 1 and (categories or reading != Reading()):
         raise InputError("--categories, --map, --cuts and --threshold are for one --variable at a time.")
-    codes = categories.split(",") if categories else []
-    hints = [VariableHint.parse(f"{name}:{level}", codes) for name, level in levels.items()]
+    hints = list(parse_hints(levels, categories).values())
     options = validate(ReadOptions, {"missing": missing or [], "encoding": encoding})
     result, notes = score_tables(
         open_table(gold, options),
@@ -85,8 +86,7 @@ def score(
         mapping_advice="Use --map RAW=CODE, or --cuts for numbers.",
     )
     as_typed = {name: result.variables[hint.name] for name, hint in zip(levels, hints, strict=True)}
-    for note in notes:
-        typer.echo(f"Note: {note}", err=True)
+    print_notes(notes)
     show(result.model_copy(update={"variables": as_typed}), as_json=as_json, readable=lambda: _print(result))
 
 
@@ -167,9 +167,8 @@ def _remarks(score: VariableScore) -> list[str]:
             f"Gold units left out: {score.undecided:,} undecided, {score.cannot_code:,} uncodable."
         )
     if effect := score.undecided_effect:
-        remarks.append(
-            f"They could put accuracy from {effect.accuracy.worst:.3f} to {effect.accuracy.best:.3f}."
-        )
+        span = effect.accuracy
+        remarks.append(f"They could put accuracy from {figure(span.worst)} to {figure(span.best)}.")
     if score.stability:
         remarks.append(
             f"Share of units with one answer throughout: {format_cell(score.stability.same_answer)}."

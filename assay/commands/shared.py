@@ -1,6 +1,6 @@
 """Options and output that the commands have in common."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from io import BytesIO
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, get_args
@@ -11,6 +11,7 @@ from pydantic import BaseModel
 from assay.codebook import Level
 from assay.errors import InputError
 from assay.formatting import format_cell
+from assay.tables import VariableHint
 from assay.tables.options import ExportFormat
 
 if TYPE_CHECKING:
@@ -60,6 +61,17 @@ def parse_variables(options: Sequence[str] | None) -> dict[str, Level]:
             raise InputError(f"--variable names '{name}' twice.")
         levels[name] = parse_level(level)
     return levels
+
+
+def parse_hints(levels: Mapping[str, Level], categories: str | None) -> dict[str, VariableHint]:
+    """By the name as it was typed. `categories` is A,B,C."""
+    codes = categories.split(",") if categories else []
+    return {name: VariableHint.parse(f"{name}:{level}", codes) for name, level in levels.items()}
+
+
+def print_notes(notes: Iterable[str]) -> None:
+    for note in notes:
+        typer.echo(f"Note: {note}", err=True)
 
 
 def show(result: BaseModel, *, as_json: bool, readable: Callable[[], None]) -> None:
