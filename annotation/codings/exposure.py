@@ -60,7 +60,11 @@ def exposed_units(part: RoundCoder, kind: str = Assignment.Kind.REGULAR, only: i
 def due_for_retest(part: RoundCoder) -> Q:
     """Matches the coder's assignments that they may not look at again."""
     retests = Assignment.objects.filter(
-        unit=OuterRef("unit"), coder=part.member_id, kind=Assignment.Kind.RETEST, pk__gt=OuterRef("pk")
+        unit=OuterRef("unit"),
+        coder=part.member_id,
+        kind=Assignment.Kind.RETEST,
+        pk__gt=OuterRef("pk"),
+        round__in=Round.objects.all(),
     ).exclude(state=Assignment.State.RELEASED)
     done = part.round.assignments.filter(coder=part.member_id, state=Assignment.State.DONE)
     moved_on = done.filter(position__gt=OuterRef("position") + CORRECTION_WINDOW)

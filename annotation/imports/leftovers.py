@@ -3,7 +3,7 @@
 from django.apps import apps
 from django.db import connection, models
 
-from annotation.bulk import CHUNK_ROWS
+from annotation.bulk import CHUNK_ROWS, pk_lists
 from annotation.imports.pacing import give_way
 from annotation.models import (
     Assignment,
@@ -46,10 +46,8 @@ def _rows(source: Import) -> list[models.QuerySet[models.Model]]:
 
 def delete_in_chunks(rows: models.QuerySet[models.Model]) -> None:
     """The ORM would load every row, and delete them all in one transaction."""
-    chunk, params = rows.values("pk")[:CHUNK_ROWS].query.sql_with_params()
     with connection.cursor() as cursor:
-        while True:
-            cursor.execute(f"DELETE FROM {rows.model._meta.db_table} WHERE id IN ({chunk})", params)
-            if cursor.rowcount < CHUNK_ROWS:
-                return
-            give_way()
+        for at, pks in enumerate(pk_lists(rows.order_by("pk"), CHUNK_ROWS)):
+            if at:
+                give_way()
+            cursor.execute(f"DELETE FROM {rows.model._meta.db_table} WHERE id IN ({pks})")

@@ -15,7 +15,7 @@ _PAUSE_SECONDS = 0.02
 
 def give_way() -> None:
     """SQLite keeps no queue for its write lock. A writer gets it only by looking while it is free."""
-    if connection.vendor == "sqlite":
+    if connection.vendor == "sqlite" and not connection.in_atomic_block:
         time.sleep(_PAUSE_SECONDS)
 
 

@@ -115,7 +115,7 @@ def request_undoing(*, member: Member, source: Import) -> Job:
 
 def _discard_abandoned(project: Project) -> None:
     old = project.imports.filter(complete=False, created_at__lt=timezone.now() - KEPT_FOR)
-    for source in old.select_related("job"):
+    for source in old.exclude(kind=Import.OPENING).select_related("job"):
         if source.is_editable:
             discard_import(source=source)
 

@@ -54,7 +54,7 @@ def _holds_job() -> bool:
 
 def _settle_earlier_attempts(project_id: int) -> None:
     """A killed worker leaves hidden rows, or changes that were applied and not yet deleted."""
-    for broken in Import.objects.filter(project_id=project_id, complete=False):
+    for broken in Import.objects.filter(project_id=project_id, complete=False).exclude(kind=Import.OPENING):
         clear_leftovers(broken)
     delete_in_chunks(UnitChange.objects.filter(source__project_id=project_id))
 

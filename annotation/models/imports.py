@@ -13,6 +13,9 @@ Row = TypeVar("Row", bound=models.Model)
 class Import(models.Model):
     """An uploaded file. Its rows are written in chunks and appear together, when `complete` is set."""
 
+    # The kind that has no file, and only hides a round while it opens.
+    OPENING = "opening"
+
     project = models.ForeignKey(Project, models.CASCADE, related_name="imports")
     kind = models.CharField(max_length=20)
     # An `Upload`. The file itself is deleted once the import is complete.

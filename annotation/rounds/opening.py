@@ -1,7 +1,7 @@
 """Opening, closing and deleting a round."""
 
 import secrets
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import count
 from random import Random
 
@@ -14,31 +14,57 @@ from annotation.codebooks.versions import version_numbered
 from annotation.codings.exposure import exposed_units
 from annotation.locks import lock_project
 from annotation.log import record
-from annotation.models import Assignment, Coding, Member, Project, Round, RoundCoder, Sample
+from annotation.models import Assignment, Coding, Import, Member, Project, Round, RoundCoder, Sample
 from annotation.reliability.stored import request_refresh
 from annotation.rounds.clashes import countable_units, refuse_practice_on_busy_units
+from annotation.rounds.hiding import Hiding
 from annotation.rounds.options import NewRound
 from annotation.rounds.reference import appoint_reference
 from annotation.rounds.spread import Turn, pool_order, shuffled, spread, with_own_retests
 from annotation.rounds.staffing import active_members, hand_on, members_who_code
-from annotation.rounds.turns import append_turns, insert_turns, lock_open_round, lock_round
+from annotation.rounds.turns import insert_turns, lock_open_round, lock_round
 from annotation.samples.deletion import delete_sample, is_unused
 from annotation.samples.design import SampleDesign
+from annotation.samples.log import record_draw
 from assay.errors import InputError
 
-# A round opens in one transaction, which on SQLite makes other coders' saves wait.
 MAX_ASSIGNMENTS = 400_000
 
 Kind = Assignment.Kind
 
 
-@transaction.atomic
 def open_round(*, member: Member, options: NewRound) -> Round:
+    hiding = Hiding(member.project)
+    try:
+        round_ = _write(member, options, hiding.source)
+    except InputError:
+        hiding.discard()
+        raise
+    with transaction.atomic():
+        lock_project(member.project_id)
+        if hiding.reveal():
+            if round_.sample.source_id == hiding.source.pk:
+                record_draw(member, round_.sample)
+            return _announce(member, round_.pk)
+    # The project changed meanwhile. In one transaction it cannot, though SQLite's other writers wait.
+    hiding.discard()
+    with transaction.atomic():
+        lock_project(member.project_id)
+        return _announce(member, _write(member, options, None).pk)
+
+
+def _announce(member: Member, round_id: int) -> Round:
+    round_ = Round.objects.get(pk=round_id)
+    names = round_.coders.filter(is_reference=False).order_by("pk").values_list("member__name", flat=True)
+    record(member, "round_opened", f"Opened “{round_.name}” for {', '.join(names)}.")
+    return round_
+
+
+def _write(member: Member, options: NewRound, source: Import | None) -> Round:
     project = member.project
-    lock_project(project.pk)
     earlier = find_round(project, options.retest_of) if options.retest_of else None
     coders = _coders(project, options, earlier)
-    round_ = _create(member, options, earlier)
+    round_ = _create(member, options, earlier, source)
     parts = [RoundCoder.objects.create(round=round_, member=coder) for coder in coders]
     units = [] if options.purpose == Round.Purpose.RETEST else _units_to_code(round_.sample)
     known = _known_units(round_, options.known_sample)
@@ -54,7 +80,6 @@ def open_round(*, member: Member, options: NewRound) -> Round:
     if options.reference or known or round_.is_training:
         reference = members_who_code(project, [options.reference or member.pk])[0]
         appoint_reference(round_, reference, known or countable)
-    record(member, "round_opened", f"Opened “{round_.name}” for {', '.join(c.name for c in coders)}.")
     return round_
 
 
@@ -83,7 +108,7 @@ def _coders(project: Project, options: NewRound, earlier: Round | None) -> list[
     return coders
 
 
-def _create(member: Member, options: NewRound, earlier: Round | None) -> Round:
+def _create(member: Member, options: NewRound, earlier: Round | None, source: Import | None) -> Round:
     project = member.project
     name = options.name or _next_name(project, options.purpose)
     seed = secrets.randbelow(2**31) if options.seed is None else options.seed
@@ -92,7 +117,9 @@ def _create(member: Member, options: NewRound, earlier: Round | None) -> Round:
     else:
         version = version_numbered(project, options.codebook_version)
         sample = (
-            _find_sample(project, options.sample) if options.sample else _draw(member, options, name, seed)
+            _find_sample(project, options.sample)
+            if options.sample
+            else _draw(member, options, name, seed, source)
         )
     if earlier and earlier.codebook_version_id != version.pk:
         raise InputError(
@@ -106,6 +133,7 @@ def _create(member: Member, options: NewRound, earlier: Round | None) -> Round:
         raise InputError(f"“{gate.name}” has no pass mark, so nobody could pass it.")
     return Round.objects.create(
         project=project,
+        source=source,
         name=name,
         purpose=options.purpose,
         sample=sample,
@@ -124,7 +152,7 @@ def _next_name(project: Project, purpose: Round.Purpose) -> str:
     return next(name for name in names if name not in taken)
 
 
-def _draw(member: Member, options: NewRound, name: str, seed: int) -> Sample:
+def _draw(member: Member, options: NewRound, name: str, seed: int, source: Import | None) -> Sample:
     from annotation.samples.draw import draw_sample
 
     size = None if options.units == "all" else options.units
@@ -135,7 +163,7 @@ def _draw(member: Member, options: NewRound, name: str, seed: int) -> Sample:
         seed=seed,
         for_training=options.purpose == Round.Purpose.TRAINING,
     )
-    sample = draw_sample(member=member, design=design)
+    sample = draw_sample(member=member, design=design, source=source)
     sample.options["drawn_with_round"] = True
     sample.save(update_fields=["options"])
     return sample
@@ -189,8 +217,9 @@ def _assign(
             "Draw a smaller sample, or give each unit fewer coders."
         )
     own = spread(design, units, [part.member_id for part in parts], rng)
+    placed: dict[int | None, Iterable[tuple[int, Turn]]] = {}
     if round_.is_first_come:
-        append_turns(round_, None, pool_order(units, design.coders_per_unit or 1, rng))
+        placed[None] = enumerate(pool_order(units, design.coders_per_unit or 1, rng))
     exposed: set[int] = set()
     spare: list[Turn] = []
     for part in parts:
@@ -208,12 +237,13 @@ def _assign(
         extra += _earlier_units(part, options.retest_units, set(units), rng)
         if round_.is_first_come:
             expected = max(size // len(parts), 1)
-            insert_turns(round_, part.member_id, ((rng.randrange(expected), turn) for turn in extra))
+            placed[part.member_id] = [(rng.randrange(expected), turn) for turn in extra]
             continue
         turns = shuffled(turns + extra, rng)
         if options.retest_units and not options.retest_of:
             turns = with_own_retests(turns, options.retest_units, rng)
-        append_turns(round_, part.member_id, turns)
+        placed[part.member_id] = enumerate(turns)
+    insert_turns(round_, placed)
     hand_on(round_, spare)
     return len(exposed)
 
@@ -251,7 +281,7 @@ def delete_round(*, member: Member, round_: Round) -> None:
     round_ = lock_open_round(round_)
     if Coding.objects.filter(assignment__round=round_).exists():
         raise InputError(f"“{round_.name}” holds codings, which are never deleted. Close it instead.")
-    if later := round_.gated.first() or round_.retests.first():
+    if later := Round.with_incomplete.filter(Q(gate=round_) | Q(retest_of=round_)).first():
         raise InputError(f"“{later.name}” depends on “{round_.name}”, so delete that round first.")
     record(member, "round_deleted", f"Deleted “{round_.name}”, which held no codings.")
     sample = round_.sample

@@ -82,7 +82,7 @@ def _new_coder(round_: Round, coder: Member) -> RoundCoder:
     ]
     if round_.is_first_come and not round_.assignments.filter(coder=coder).exists():
         share = round_.assignments.filter(coder=None).count() // round_.coders.count() + 1
-        insert_turns(round_, coder.pk, ((rng.randrange(share), turn) for turn in turns))
+        insert_turns(round_, {coder.pk: [(rng.randrange(share), turn) for turn in turns]})
     else:
         if not round_.is_first_come:
             turns += _take_fair_share(round_, coder, seen | {unit for unit, _ in _barred(round_, [coder.pk])})
@@ -134,7 +134,9 @@ def _barred(round_: Round, coders: Sequence[int]) -> set[tuple[int, int]]:
 def votes_on(units: QuerySet[Any, Any]) -> set[tuple[int, int]]:
     """Who has answered each unit in any round, or is about to."""
     turns = Assignment.objects.filter(
-        Q(state=State.DONE) | Q(state=State.WAITING, round__closed_at=None), unit__in=units
+        Q(state=State.DONE) | Q(state=State.WAITING, round__closed_at=None),
+        unit__in=units,
+        round__in=Round.objects.all(),
     )
     return set(turns.exclude(coder=None).values_list("unit_id", "coder_id"))
 
@@ -176,5 +178,6 @@ def share_out(round_: Round, turns: Sequence[Turn]) -> None:
 
 def release_work(member: Member) -> None:
     """Hand on the unfinished work of a member who is removed, or may no longer code."""
-    for part in member.round_parts.filter(finished_at=None, round__closed_at=None).order_by("round_id"):
+    ongoing = member.round_parts.filter(finished_at=None, round__in=Round.objects.filter(closed_at=None))
+    for part in ongoing.order_by("round_id"):
         finish_part(member=member, part=part)

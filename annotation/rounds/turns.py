@@ -1,11 +1,12 @@
 """Writing assignments, and the lock that all changes to a round's work take."""
 
 import secrets
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from django.db.models import Max
 
 from annotation.bulk import insert_rows
+from annotation.imports.pacing import paced
 from annotation.models import Assignment, Round
 from annotation.rounds.spread import Turn
 from assay.errors import InputError
@@ -43,13 +44,15 @@ def append_turns(round_: Round, coder: int | None, turns: Sequence[Turn]) -> Non
         ["position", "state"],
         batch_size=200,
     )
-    insert_turns(round_, coder, ((position, turn) for position, turn in placed if turn[:2] not in earlier))
+    insert_turns(round_, {coder: [(position, turn) for position, turn in placed if turn[:2] not in earlier]})
 
 
-def insert_turns(round_: Round, coder: int | None, placed: Iterable[tuple[int, Turn]]) -> None:
+def insert_turns(round_: Round, placed: Mapping[int | None, Iterable[tuple[int, Turn]]]) -> None:
+    """By coder, each turn with its position."""
     rows = (
-        (position, turn.unit, str(turn.kind), turn.for_all, secrets.token_hex(16) if coder else None)
-        for position, turn in placed
+        (coder, position, turn.unit, str(turn.kind), turn.for_all, secrets.token_hex(16) if coder else None)
+        for coder, own in placed.items()
+        for position, turn in own
     )
-    columns = ["position", "unit_id", "kind", "for_all", "public_id"]
-    insert_rows(Assignment, columns, rows, round_id=round_.pk, coder_id=coder)
+    columns = ["coder_id", "position", "unit_id", "kind", "for_all", "public_id"]
+    insert_rows(Assignment, columns, paced(rows), round_id=round_.pk)

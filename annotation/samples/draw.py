@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 from annotation.bulk import fetch_rows, insert_rows
 from annotation.codebooks.versions import latest_version
 from annotation.corpus import metadata_value
-from annotation.log import record
-from annotation.models import Discussion, Member, Project, Round, Sample, SampleFrame, SampleUnit
+from annotation.models import Discussion, Import, Member, Project, Round, Sample, SampleFrame, SampleUnit
 from annotation.samples.design import MAX_SAMPLE, Enlargement, SampleDesign
+from annotation.samples.log import record_draw
 from assay.errors import InputError
 from assay.sampling.allocation import Allocation, allocate, check_sizes
 from assay.sampling.frame import Frame
@@ -25,15 +25,23 @@ Places = NDArray[np.intp]
 
 
 def draw_sample(
-    *, member: Member, design: SampleDesign, strata: tuple[str, Mapping[str, str]] | None = None
+    *,
+    member: Member,
+    design: SampleDesign,
+    strata: tuple[str, Mapping[str, str]] | None = None,
+    source: Import | None = None,
 ) -> Sample:
-    """`strata` stands in for a metadata column: what to call it, and each unit's stratum by its id."""
+    """`strata` stands in for a metadata column: what to call it, and each unit's stratum by its id.
+
+    With a `source` the sample is hidden, and whoever reveals it writes the log.
+    """
     project = member.project
     if design.design == "stratified" and bool(design.column) == bool(strata):
         raise InputError("Stratify by a metadata column or by a run's predictions.")
     ids, labels = _read_corpus(project, design, strata and strata[1])
     sample = Sample(
         project=project,
+        source=source,
         name=design.name or f"Sample {project.samples.count() + 1}",
         design=design.design,
         for_training=design.for_training,
@@ -157,5 +165,6 @@ def _store(member: Member, sample: Sample, ids: Ids, places: Places, frame: Fram
         if frame:
             SampleFrame.objects.create(sample=sample, packed=frame.to_bytes())
         insert_rows(SampleUnit, ["unit_id", "stratum", "probability"], rows, sample_id=sample.pk)
-        record(member, "sample_drawn", f"Drew “{sample.name}”, of {sample.size:,} units.")
+        if not sample.source_id:
+            record_draw(member, sample)
     return sample

@@ -4,12 +4,12 @@ import shutil
 
 from django.core.files.storage import default_storage
 from django.db import transaction
-from django.db.models import RESTRICT, Exists, ManyToOneRel, OuterRef, QuerySet
+from django.db.models import ManyToOneRel
 from django.utils import timezone
 
-from annotation.bulk import CHUNK_ROWS
+from annotation.imports.leftovers import delete_in_chunks
 from annotation.imports.uploads import project_folder
-from annotation.models import Assignment, Coding, Member, Project, SampleUnit, Unit
+from annotation.models import Coding, Member, Project, Unit
 from assay.errors import InputError
 from assay_jobs.models import UNFINISHED, Job
 from assay_jobs.queue import cancel, enqueue
@@ -36,25 +36,13 @@ def request_deletion(*, member: Member, name: str) -> None:
 @task(lane="long")
 def erase_project(*, project_id: int) -> None:
     # The large tables go in chunks, so that other projects' coders keep saving.
-    for rows in (
-        Coding.objects.filter(assignment__round__project_id=project_id),
-        Assignment.objects.filter(round__project_id=project_id),
-        SampleUnit.objects.filter(sample__project_id=project_id),
-        _unreferenced(Unit.with_incomplete.filter(project_id=project_id)),
-    ):
-        while chunk := list(rows.values_list("pk", flat=True)[:CHUNK_ROWS]):
-            rows.model._base_manager.filter(pk__in=chunk).only("pk").delete()
+    delete_in_chunks(Coding.objects.filter(assignment__round__project_id=project_id))
+    for relation in Unit._meta.get_fields(include_hidden=True):
+        if isinstance(relation, ManyToOneRel):
+            field = relation.field
+            delete_in_chunks(field.model._base_manager.filter(**{f"{field.name}__project_id": project_id}))
+    delete_in_chunks(Unit.with_incomplete.filter(project_id=project_id))
     Project.objects.filter(pk=project_id).delete()
     Job.objects.filter(project_id=project_id).delete()
     if default_storage.exists(folder := project_folder(project_id)):
         shutil.rmtree(default_storage.path(folder))
-
-
-def _unreferenced(units: QuerySet[Unit]) -> QuerySet[Unit]:
-    """Units that a gold set holds can go only with it."""
-    for relation in Unit._meta.get_fields(include_hidden=True):
-        if isinstance(relation, ManyToOneRel) and relation.on_delete is RESTRICT:
-            units = units.exclude(
-                Exists(relation.field.model._base_manager.filter(**{relation.field.name: OuterRef("pk")}))
-            )
-    return units

@@ -1,8 +1,16 @@
-import pytest
+import sys
 
-from annotation.models import Assignment, Coding, Round, Sample, Unit
+import pytest
+from django.utils import timezone
+
+from annotation.models import Assignment, Coding, Import, Round, Sample, Unit
+from annotation.people import remove
+from annotation.rounds import opening
+from annotation.rounds.options import NewRound
 from annotation.rounds.tie_break import open_tie_break
 from assay.errors import InputError
+from assay_jobs.models import Job
+from assay_jobs.running import run_jobs
 from tests.coding import NO, YES, Desk, open_round, round_api, texts, try_round
 
 
@@ -14,6 +22,47 @@ def test_a_number_of_units_is_all_that_a_first_round_needs(study):
     assert len({frozenset(order) for order in orders}) == 1
     assert len({tuple(order) for order in orders}) == 3
     assert open_round(study, units="all").assignments.count() == 90
+
+
+def after_writing_turns(monkeypatch, action):
+    """Once, when the next round's assignments are written."""
+    insert = opening.insert_turns
+
+    def insert_and_act(round_, placed):
+        insert(round_, placed)
+        monkeypatch.undo()
+        action(round_)
+
+    monkeypatch.setattr(opening, "insert_turns", insert_and_act)
+
+
+def test_a_round_that_is_killed_as_it_opens_never_shows(study, api, monkeypatch):
+    study.publish()
+    study.add_units(5)
+    logged = study.project.events.count()
+    after_writing_turns(monkeypatch, sys.exit)
+    with pytest.raises(SystemExit):
+        opening.open_round(member=study.owner, options=NewRound(units=4))
+    hidden, coder = Round.with_incomplete.get(), api(study.coders[0])
+    assert hidden.assignments.count() == 12
+    assert (Round.objects.count(), Sample.objects.count(), study.project.events.count()) == (0, 0, logged)
+    assert coder.get(study.api("work/")).json() == []
+    assert coder.post(round_api(hidden, "work/")).status_code == 404
+    Job.objects.update(due_at=timezone.now())
+    run_jobs()
+    assert not any(model._base_manager.exists() for model in (Round, Sample, Assignment, Import))
+
+
+def test_a_round_takes_in_what_changed_while_it_opened(study, monkeypatch):
+    study.add_units(5)
+    after_writing_turns(monkeypatch, lambda _: remove(member=study.owner, other=study.coders[0]))
+    round_ = open_round(study, units=4)
+    assert set(Assignment.objects.values_list("round", "coder", "state")) == {
+        (round_.pk, coder.pk, "waiting") for coder in study.coders[1:]
+    }
+    actions = list(study.project.events.order_by("pk").values_list("action", flat=True))
+    assert actions[-3:] == ["member_removed", "sample_drawn", "round_opened"]
+    assert (Sample.with_incomplete.count(), Import.objects.count(), Job.objects.count()) == (1, 0, 0)
 
 
 def test_a_seed_repeats_the_assignments(study):
