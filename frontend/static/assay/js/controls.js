@@ -4,6 +4,7 @@ import { element } from "./dom.js";
 import { prose } from "./instructions.js";
 
 export const CANNOT_CODE = "[cannot code]";
+export const NOT_APPLICABLE = "[not applicable]";
 const DIGITS = "1234567890";
 // The letters that no action of the coding screen has.
 const LETTERS = "asdghjkvbm";
@@ -21,7 +22,7 @@ export function keyOf({ key = "", code = "" }) {
 }
 
 export function describe(variable, value) {
-  if (value === CANNOT_CODE || value === "[not applicable]") return value.slice(1, -1);
+  if (value === CANNOT_CODE || value === NOT_APPLICABLE) return value.slice(1, -1);
   const label = (code) => signed(variable.categories.find((category) => category.code === code)?.label ?? code);
   return [value].flat().map(label).join(", ") || NONE.label;
 }

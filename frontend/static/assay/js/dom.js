@@ -9,6 +9,11 @@ export function element(tag, attributes = {}, ...children) {
   return made;
 }
 
+export const $ = (id) => document.getElementById(id);
+
+/** Where a form shows its progress or its refusal. */
+export const outcomeOf = (form) => form.querySelector("[data-outcome]") ?? form.appendChild(element("div", { "data-outcome": true, "aria-live": "polite" }));
+
 export const problem = (message) => element("p", { class: "notice bad", role: "alert" }, message);
 
 export function switchTheme() {

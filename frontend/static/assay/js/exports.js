@@ -1,9 +1,9 @@
 // <form data-download> asks for a file with its filled fields, and shows a refusal in place.
-import { element, problem } from "./dom.js";
+import { element, outcomeOf, problem } from "./dom.js";
 import { showProgress } from "./jobs.js";
 
 async function download(form) {
-  const outcome = form.querySelector("[data-outcome]") ?? form.appendChild(element("div", { "data-outcome": true, "aria-live": "polite" }));
+  const outcome = outcomeOf(form);
   const query = new URLSearchParams([...new FormData(form)].filter(([, value]) => value));
   showProgress(outcome, "Preparing the file");
   try {

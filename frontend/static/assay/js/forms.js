@@ -11,7 +11,7 @@
 //   Where a key is users' text, which may hold dots, data-path gives the keys as a JSON list.
 //   An answer that holds a job is followed to its end, unless the form has data-no-wait.
 import { call } from "./api.js";
-import { element, problem } from "./dom.js";
+import { element, outcomeOf, problem } from "./dom.js";
 import { follow, showProgress } from "./jobs.js";
 
 function valueOf(field) {
@@ -57,7 +57,7 @@ export async function submit(form, submitter) {
   if (form.ariaBusy) return;
   if (question && !confirm(question)) return undoChange(form);
   const [method, url] = api.split(" ");
-  const outcome = form.querySelector("[data-outcome]") ?? form.appendChild(element("div", { "data-outcome": true, "aria-live": "polite" }));
+  const outcome = outcomeOf(form);
   form.ariaBusy = "true";
   try {
     const body = method === "DELETE" && !form.querySelector("[name]") ? undefined : bodyOf(form, submitter);

@@ -1,10 +1,10 @@
 // The preview of an import. Each correction is sent alone, so that the other options stay guesses.
 import { call } from "./api.js";
-import { problem } from "./dom.js";
+import { $, problem } from "./dom.js";
 import { applyConditions, bodyOf } from "./forms.js";
 import { showProgress } from "./jobs.js";
 
-const [choices, start, verdict] = ["choices", "start", "verdict"].map((id) => document.getElementById(id));
+const [choices, start, verdict] = ["choices", "start", "verdict"].map($);
 const list = (text) => text.split(",").map((item) => item.trim()).filter(Boolean);
 
 function answers() {
@@ -41,7 +41,7 @@ async function refresh(isCurrent) {
   choices.replaceChildren(...page.getElementById("choices").childNodes);
   verdict.replaceChildren(...page.getElementById("verdict").childNodes);
   applyConditions(choices);
-  const field = document.getElementById(id);
+  const field = $(id);
   field?.focus({ preventScroll: true });
   if (field?.type === "text" && value !== defaultValue && value !== field.value) {
     field.value = value;

@@ -1,5 +1,5 @@
 // The question form: a codebook, as `codebook_form` gives it, answered by keyboard, mouse or touch.
-import { CANNOT_CODE, controlFor, describe, keyOf, kbd } from "./controls.js";
+import { CANNOT_CODE, NOT_APPLICABLE, controlFor, describe, keyOf, kbd } from "./controls.js";
 import { element } from "./dom.js";
 
 export class Questions {
@@ -41,7 +41,7 @@ export class Questions {
     for (const item of this.items) {
       const { name } = item.variable;
       const given = Object.hasOwn(answers, name) ? answers[name] : undefined;
-      item.value = given === "[not applicable]" ? undefined : given;
+      item.value = given === NOT_APPLICABLE ? undefined : given;
       item.control.reset(item.value, locked);
       item.cannot.disabled = locked;
       const judged = feedback && Object.hasOwn(feedback.matches, name);
@@ -51,7 +51,7 @@ export class Questions {
       else if (right !== undefined) this.#remark(item, `${judged ? "✗ " : ""}The researcher: ${describe(item.variable, right)}`, judged ? "bad" : "");
       else this.#remark(item, "");
       item.box.classList.toggle("missed", Boolean(judged && !feedback.matches[name]));
-      item.explained = right !== undefined && right !== "[not applicable]";
+      item.explained = right !== undefined && right !== NOT_APPLICABLE;
     }
     this.#paint();
     this.revising = this.items.some((item) => item.value !== undefined);

@@ -1,9 +1,8 @@
 // The parts of the coding screen that only show things.
-import { describe } from "../controls.js";
-import { element } from "../dom.js";
+import { NOT_APPLICABLE, describe } from "../controls.js";
+import { $, element } from "../dom.js";
 import { prose } from "../instructions.js";
 
-export const $ = (id) => document.getElementById(id);
 const count = (n, noun) => `${n.toLocaleString("en")} ${noun}${n === 1 ? "" : "s"}`;
 
 export function showUnit({ title, text, context, metadata }) {
@@ -59,7 +58,7 @@ export function showRest(state, training) {
 
 export function pastRow(form, entry, onclick) {
   const answers = form.variables
-    .filter(({ name }) => Object.hasOwn(entry.answers, name) && entry.answers[name] !== "[not applicable]")
+    .filter(({ name }) => Object.hasOwn(entry.answers, name) && entry.answers[name] !== NOT_APPLICABLE)
     .map((variable) => describe(variable, entry.answers[variable.name]));
   return element(
     "button",

@@ -1,10 +1,10 @@
 // The coding screen. Each action is a button with `data-action`, and `data-key` names its key.
 import { keyOf } from "../controls.js";
-import { element, switchTheme } from "../dom.js";
+import { $, element, switchTheme } from "../dom.js";
 import { instructions } from "../instructions.js";
 import { Questions } from "../questions.js";
 import { Desk } from "./desk.js";
-import { $, pastRow, say, showFeedback, showRest, showStatus, showUnit } from "./panels.js";
+import { pastRow, say, showFeedback, showRest, showStatus, showUnit } from "./panels.js";
 import { Stopwatch } from "./stopwatch.js";
 import { keep, recall } from "./storage.js";
 

@@ -1,6 +1,6 @@
 // The codebook editor: the draft's outline, saving as it changes, and the preview.
 import { call } from "../api.js";
-import { element } from "../dom.js";
+import { $, element } from "../dom.js";
 import { instructions } from "../instructions.js";
 import { Questions } from "../questions.js";
 import { button, folded, instructionFields, section } from "./fields.js";
@@ -8,9 +8,8 @@ import { newVariable, variableCard } from "./variable.js";
 
 const SAVE_AFTER_MS = 350;
 const RETRY_AFTER_MS = 3000;
-const byId = (id) => document.getElementById(id);
 
-const start = JSON.parse(byId("start").textContent);
+const start = JSON.parse($("start").textContent);
 const draft = start.content;
 const published = new Map(Object.entries(start.published));
 let revision = start.revision;
@@ -23,8 +22,8 @@ let timer;
 const isSaved = () => stored === JSON.stringify(draft);
 
 function showState(text, tone, problem) {
-  Object.assign(byId("saving"), { textContent: text, className: `badge ${tone}` });
-  if (problem !== undefined) Object.assign(byId("problem"), { textContent: problem ?? "", hidden: !problem });
+  Object.assign($("saving"), { textContent: text, className: `badge ${tone}` });
+  if (problem !== undefined) Object.assign($("problem"), { textContent: problem ?? "", hidden: !problem });
 }
 
 function showPreview() {
@@ -37,7 +36,7 @@ function showPreview() {
   }
   const place = element("div");
   const explained = opened ? { variables: form.variables.filter(({ name }) => name === opened.name) } : form;
-  byId("preview").replaceChildren(place, element("h2", {}, "Instructions"), instructions(explained));
+  $("preview").replaceChildren(place, element("h2", {}, "Instructions"), instructions(explained));
   new Questions(place, form, {}).show(answers);
 }
 
@@ -50,7 +49,7 @@ async function send() {
   const sent = JSON.stringify(draft);
   try {
     if (sent !== stored) {
-      const review = await call("PUT", byId("outline").dataset.url, { content: draft, revision });
+      const review = await call("PUT", $("outline").dataset.url, { content: draft, revision });
       [stored, revision] = [sent, review.revision];
       showState("Saving", "", review.problem);
       form = review.form ?? form;
@@ -95,11 +94,11 @@ outline.addEventListener("input", () => {
   showState("Saving", "");
   saveAfter(SAVE_AFTER_MS);
 });
-byId("outline").append(outline);
-byId("publish").addEventListener("click", async (event) => {
+$("outline").append(outline);
+$("publish").addEventListener("click", async (event) => {
   event.preventDefault();
   await save();
-  if (isSaved()) location.assign(byId("publish").href);
+  if (isSaved()) location.assign($("publish").href);
 });
 addEventListener("beforeunload", (event) => stored !== null && !isSaved() && event.preventDefault());
 save();
