@@ -68,7 +68,7 @@ def sampling(subject: Subject) -> str:
         if any(each.source_id and each.design == Sample.Design.RANDOM for each in samples):
             source += " (declared to be random; the draw itself is not recorded)"
     return sentences(
-        f"{lead} of {source}; {drawn - len(design):,} more were selected but have no usable coding."
+        f"{lead}: {source}, less {counted(drawn - len(design), 'selected unit')} with no usable coding."
         if drawn > len(design)
         else f"{lead}: {source}.",
         "Inclusion probabilities differ, so figures are weighted by their inverse."
@@ -78,7 +78,7 @@ def sampling(subject: Subject) -> str:
 
 
 def coding(subject: Subject) -> str:
-    variables = quoted(each.name for each in subject.gold_set.variables)
+    variables = quoted(_coded(subject)) or "no variable"
     if subject.gold_set.is_imported:
         return (
             f"Its labels for {variables} were imported without the codings behind them, so the number of "
@@ -104,6 +104,13 @@ def coding(subject: Subject) -> str:
     )
 
 
+def _coded(subject: Subject) -> list[str]:
+    """An imported file may lack some of the codebook's variables."""
+    summary = subject.gold_set.summary
+    names = (each.name for each in subject.gold_set.variables)
+    return [name for name in names if summary[name].not_coded < summary[name].units]
+
+
 def training(subject: Subject) -> str:
     results, coders = subject.training, len(subject.coders)
     if not results:
@@ -122,7 +129,7 @@ def training(subject: Subject) -> str:
 def reliability(subject: Subject) -> str:
     evidence = subject.gold_set.evidence
     alphas = {name: found.alpha for name, found in evidence.items() if found.alpha.value is not None}
-    undefined = [name for name in evidence if name not in alphas]
+    undefined = [name for name in _coded(subject) if name not in alphas]
     return sentences(
         f"Krippendorff's alpha {_figures(alphas)}, on the {span(each.units for each in alphas.values())} "
         "units with at least two answers."
@@ -183,8 +190,10 @@ def _rules(subject: Subject) -> Iterator[str]:
 
 
 def _left_out(subject: Subject) -> Iterator[str]:
-    gold_set = subject.gold_set
-    gaps = {name: each.undecided + each.uncodable + each.not_coded for name, each in gold_set.summary.items()}
+    coded = {name: subject.gold_set.summary[name] for name in _coded(subject)}
+    if uncoded := [name for name in subject.gold_set.summary if name not in coded]:
+        yield f"No unit was coded for {quoted(uncoded)}."
+    gaps = {name: each.undecided + each.uncodable + each.not_coded for name, each in coded.items()}
     if gaps := {name: units for name, units in gaps.items() if units}:
         listed = joined([f"{units:,} for “{name}”" for name, units in gaps.items()])
         counts = listed if len(gaps) <= MOST_NAMED else f"{span(gaps.values())} for each of {quoted(gaps)}"
@@ -248,7 +257,7 @@ def _results(subject: Subject, view: ScoreView) -> Iterator[str]:
         yield f"{title} {_figures({name: defined[name].estimate for name in names})} (n = {units})."
     if selective := [name for name, lead in defined.items() if lead.is_selective]:
         yield f"For {quoted(selective)}, the units that the model did not answer may flatter the figure."
-    if lacking := [each.name for each in subject.gold_set.variables if each.name not in defined]:
+    if lacking := [name for name in _coded(subject) if name not in defined]:
         yield f"The run has no score for {quoted(lacking)}."
     verdicts = view.verdicts
     outcomes = grouped({name: _OUTCOMES[verdict.outcome] for name, verdict in verdicts.items()})
