@@ -200,6 +200,23 @@ class VariableScore(Metrics):
     stability: IfRelevant[Stability] = None
     undecided_effect: IfRelevant[UndecidedEffect] = None
 
+    @property
+    def repetitions(self) -> int:
+        return len(self.stability.headline) if self.stability else 1
+
+    @property
+    def unanswered_note(self) -> str | None:
+        """What the figures make of missing and invalid predictions."""
+        if not (self.missing or self.invalid):
+            return None
+        which = f"{self.missing:,} missing and {self.invalid:,} invalid predictions"
+        if self.repetitions > 1:
+            which += f", of {self.units * self.repetitions:,} in {self.repetitions} repetitions,"
+        if not self.categories:
+            return f"{which} are left out."
+        but = " Correlations and mean errors leave them out, which may flatter those figures."
+        return f"{which} count as wrong.{but if self.spearman else ''}"
+
 
 class RunScore(Figures, Tabular):
     variables: dict[str, VariableScore]

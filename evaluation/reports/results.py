@@ -95,9 +95,8 @@ def _caveats(variable: Variable, found: VariableScore) -> Iterator[str]:
             f"Always answering “{variable.titles.get(baseline.answer, baseline.answer)}” would score "
             f"{figure(baseline.headline.value)}, with an accuracy of {figure(baseline.accuracy.value)}."
         )
-    if found.missing or found.invalid:
-        fate = "are left out" if variable.is_numeric else "count as wrong"
-        yield f"Missing ({found.missing:,}) and invalid ({found.invalid:,}) predictions {fate}."
+    if found.unanswered_note:
+        yield found.unanswered_note
     if found.seen:
         yield f"Units that the model may have seen ({found.seen:,}) are left out."
     if found.undecided or found.cannot_code:
@@ -149,7 +148,10 @@ def figures(subject: Subject, variable: Variable) -> Iterator[Block]:
             [METRIC_TITLES[metric], *(bracketed(column.get(metric)) for column in columns.values())]
             for metric in found.overall
         ],
-        note=reasons(estimate for column in columns.values() for estimate in column.values()),
+        note=sentences(
+            found.unanswered_note,
+            reasons(estimate for column in columns.values() for estimate in column.values()),
+        ),
     )
 
 

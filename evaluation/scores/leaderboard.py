@@ -16,7 +16,8 @@ class Entry(Figures):
     score: int
     units: int = Field(description="Those that the leading figure rests on.")
     seen: int
-    unanswered: int = Field(description="Missing or invalid predictions.")
+    unanswered: int = Field(description="Missing or invalid predictions, added up over repetitions.")
+    repetitions: int
     headline: Headline | None
     accuracy: Estimate | None
     verdict: Verdict | None
@@ -49,6 +50,7 @@ def leaderboard(gold_set: GoldSet, variable: str | None, part: str | None) -> Le
             units=each.headline.units if each.headline else each.units,
             seen=each.seen,
             unanswered=each.missing + each.invalid,
+            repetitions=each.repetitions,
             headline=each.headline,
             accuracy=each.accuracy,
             verdict=view.verdicts.get(name),

@@ -136,6 +136,28 @@ def test_imported_gold_claims_nothing_about_coders(study, api, tmp_path, options
     assert recompute(unpacked(client.get(report["files"]["zip"]).getvalue()), tmp_path)[0] == 0
 
 
+def test_a_variable_that_nobody_coded_is_not_said_to_be_coded(study):
+    codings = [(u, c, {"tone": TONES[u.pk % 3]}) for u in study.add_units(9) for c in study.coders[:2]]
+    draft = draft_gold(study, [study.add_round(codings)], variables=[{"name": "tone"}, {"name": "relevant"}])
+    text = methods_paragraph(Subject(freeze_gold(study, draft)))
+    assert "were coded for “tone” by 2 coders" in text
+    assert "No unit was coded for “relevant”." in text
+    assert text.count("“relevant”") == 1
+
+
+def test_figures_that_skip_unanswered_units_say_so(study, api, signed_in):
+    units = study.add_units(12)
+    tone_gold(study, units)
+    rows = [{"id": u.key, "repetition": n, "tone": TONES[u.pk % 3]} for u in units[3:] for n in (1, 2)]
+    score, client = scored_run(study, rows), api(study.owner)
+    report = client.get(written(study, client)["files"]["html"]).getvalue().decode()
+    browser = signed_in(study.owner)
+    for page in (report, browser.get(study.page(f"runs/scores/{score.pk}/")).text):
+        assert "6 missing and 0 invalid predictions, of 24 in 2 repetitions, count as wrong." in page
+        assert "Correlations and mean errors leave them out" in page
+    assert "in 2 repetitions" in browser.get(study.page("runs/")).text
+
+
 def test_one_coder_on_a_list_and_a_second_look(study):
     units = study.add_units(60)
     first = tone_gold(study, units[:9])
