@@ -9,8 +9,7 @@ from ninja.pagination import paginate
 from annotation import people
 from annotation.access import Can, enter
 from annotation.models import Link, Member, Role
-from annotation.rounds.options import Id
-from assay.inputs import Input, Prose
+from assay.inputs import Id, Input, Prose
 
 router = Router(tags=["People"])
 MEMBERS = "/projects/{int:project_id}/members/"

@@ -10,13 +10,13 @@ from ninja.pagination import paginate
 from annotation.access import Can, enter
 from annotation.models import Assignment, Coding, Member, Round, RoundCoder
 from annotation.rounds import opening, staffing, training
-from annotation.rounds.options import Id, NewRound
+from annotation.rounds.options import NewRound
 from annotation.rounds.progress import Progress, round_progress
 from annotation.rounds.reference import ReferenceAnswer, give_reference_answers, reference_codings
 from annotation.rounds.remarks import remarks
 from annotation.rounds.training import TrainingResult
 from assay.codebook import Answers
-from assay.inputs import Input
+from assay.inputs import Id, Input
 
 router = Router(tags=["Rounds"])
 

@@ -5,7 +5,7 @@ from typing import Annotated, Literal, Self
 from pydantic import BeforeValidator, Field, model_validator
 
 from annotation.imports.samples import SampleChoice
-from assay.inputs import Name
+from assay.inputs import Id, Name
 from assay.tables import CodingsLayout, ReadOptions, UnitsLayout, VariableHint
 
 
@@ -32,11 +32,8 @@ class CodebookChoice(SampleChoice):
 class CodingsOptions(ReadOptions, CodingsLayout, CodebookChoice):
     name: Name | None = Field(default=None, description="The round's name. By default the file's.")
     purpose: Literal["training", "reliability", "production"] = "reliability"
-    retest_of: int | None = Field(
-        default=None,
-        ge=1,
-        lt=2**63,
-        description="The id of the round whose coders code its units again here.",
+    retest_of: Id | None = Field(
+        default=None, description="The id of the round whose coders code its units again here."
     )
     later_rounds: Literal["separate", "retest"] = Field(
         default="separate", description="Whether a file's later rounds are retests of its first."

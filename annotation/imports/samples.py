@@ -10,13 +10,13 @@ from annotation.bulk import fetch_rows, insert_rows
 from annotation.imports.pacing import paced
 from annotation.models import Import, Project, Sample, SampleUnit, Unit
 from assay.errors import InputError
-from assay.inputs import Input
+from assay.inputs import Id, Input
 from assay.tables.names import listing
 
 
 class SampleChoice(Input):
-    sample: int | None = Field(
-        default=None, ge=1, lt=2**63, description="The id of the project's sample that has just these units."
+    sample: Id | None = Field(
+        default=None, description="The id of the project's sample that has just these units."
     )
     drawn_at_random: bool = Field(
         default=False, description="Declares that the units are a simple random sample of the corpus."

@@ -1,6 +1,5 @@
 """Opening, closing and deleting a round."""
 
-import secrets
 from collections.abc import Iterable, Sequence
 from itertools import count
 from random import Random
@@ -27,6 +26,7 @@ from annotation.samples.deletion import delete_sample, is_unused
 from annotation.samples.design import SampleDesign
 from annotation.samples.log import record_draw
 from assay.errors import InputError
+from assay.inputs import seed_or_new
 
 MAX_ASSIGNMENTS = 400_000
 
@@ -111,7 +111,7 @@ def _coders(project: Project, options: NewRound, earlier: Round | None) -> list[
 def _create(member: Member, options: NewRound, earlier: Round | None, source: Import | None) -> Round:
     project = member.project
     name = options.name or _next_name(project, options.purpose)
-    seed = secrets.randbelow(2**31) if options.seed is None else options.seed
+    seed = seed_or_new(options.seed)
     if earlier and options.purpose == Round.Purpose.RETEST:
         sample, version = earlier.sample, earlier.codebook_version
     else:

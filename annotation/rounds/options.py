@@ -6,11 +6,10 @@ from pydantic import Field, model_validator
 
 from annotation.models import Round
 from annotation.samples.design import Size
-from assay.inputs import Input, Name
+from assay.inputs import Id, Input, Name, Seed
 
 MAX_CODERS = 200
 
-Id = Annotated[int, Field(ge=1, lt=2**63)]
 Count = Annotated[int, Field(ge=1, le=10**9)]
 
 
@@ -55,7 +54,7 @@ class NewRound(Input):
         description="How many units each coder gets again. Without `retest_of` they are from this round.",
     )
     known_sample: Id | None = Field(default=None, description="Units with known answers, to mix in.")
-    seed: Annotated[int, Field(ge=0, lt=2**53)] | None = None
+    seed: Seed | None = None
 
     @model_validator(mode="after")
     def _check(self) -> Self:

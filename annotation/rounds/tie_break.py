@@ -1,6 +1,5 @@
 """Asking for more votes on units that the votes so far leave undecided."""
 
-import secrets
 from collections.abc import Sequence
 
 from django.db import transaction
@@ -13,6 +12,7 @@ from annotation.rounds.spread import Turn
 from annotation.rounds.staffing import active_members, members_who_code, share_out
 from annotation.samples.design import SampleDesign
 from assay.errors import InputError
+from assay.inputs import seed_or_new
 
 
 @transaction.atomic
@@ -45,7 +45,7 @@ def open_tie_break(
         sample=sample,
         codebook_version=version,
         design={"kind": "tie_break", "coders_per_unit": votes},
-        seed=secrets.randbelow(2**31),
+        seed=seed_or_new(),
     )
     RoundCoder.objects.bulk_create(RoundCoder(round=round_, member=coder) for coder in chosen)
     listed = sample.units.order_by("unit_id").values_list("unit_id", flat=True)

@@ -4,7 +4,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
-from assay.inputs import Input, Name, Prose, id_lines
+from assay.inputs import Input, Name, Prose, Seed, id_lines
 from assay.sampling.allocation import Allocation
 
 # Far more than people can code, and small enough to store in one short transaction.
@@ -17,7 +17,7 @@ class SampleDesign(Input):
     design: Literal["random", "stratified", "census", "list"] = "random"
     name: Name | None = None
     size: Size | None = None
-    seed: int | None = Field(default=None, ge=0, lt=2**53, description="Drawn and stored if left out.")
+    seed: Seed | None = Field(default=None, description="Drawn and stored if left out.")
     column: Name | None = Field(default=None, description="The metadata column to stratify by.")
     allocation: Allocation = "proportional"
     sizes: dict[str, Size] | None = Field(default=None, description="Units per stratum, in place of `size`.")

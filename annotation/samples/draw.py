@@ -1,6 +1,5 @@
 """Drawing and enlarging samples."""
 
-import secrets
 from collections.abc import Mapping
 
 import numpy as np
@@ -15,6 +14,7 @@ from annotation.models import Discussion, Import, Member, Project, Round, Sample
 from annotation.samples.design import MAX_SAMPLE, Enlargement, SampleDesign
 from annotation.samples.log import record_draw
 from assay.errors import InputError
+from assay.inputs import seed_or_new
 from assay.sampling.allocation import Allocation, allocate, check_sizes
 from assay.sampling.frame import Frame
 
@@ -73,7 +73,7 @@ def draw_sample(
     else:
         sizes = allocate(counts, design.size or available, design.allocation)
     if design.design != "census":
-        sample.seed = secrets.randbelow(10**9) if design.seed is None else design.seed
+        sample.seed = seed_or_new(design.seed)
     return _store(member, sample, ids, frame.draw(sizes, sample.seed or 0), frame)
 
 

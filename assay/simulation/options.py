@@ -6,7 +6,7 @@ from typing import Annotated, Literal, NamedTuple, Self
 from pydantic import Field, ValidationInfo, field_validator, model_validator
 
 from assay.figures import DEFAULT_SEED
-from assay.inputs import Input
+from assay.inputs import Input, Seed
 from assay.validation import validate
 
 Arm = Literal["sml", "dictionary"]
@@ -41,7 +41,7 @@ class Recipe(Input):
 
 class Effort(Input):
     runs: int = Field(default=DEFAULT_RUNS, ge=2, le=100_000)
-    seed: int = Field(default=DEFAULT_SEED, ge=0, lt=2**53)
+    seed: Seed = DEFAULT_SEED
 
 
 class Cell(NamedTuple):

@@ -1,6 +1,5 @@
 """Opening an audit."""
 
-import secrets
 from math import ceil
 from random import Random
 
@@ -11,13 +10,12 @@ from annotation.locks import lock_project
 from annotation.log import record
 from annotation.models import Member, Round, RoundCoder
 from annotation.rounds.opening import refuse_missing_texts
-from annotation.rounds.options import Id
 from annotation.rounds.spread import Turn
 from annotation.rounds.staffing import members_who_code
 from annotation.rounds.turns import append_turns
 from annotation.samples.design import SampleDesign, Size
 from assay.errors import InputError
-from assay.inputs import Input, Name
+from assay.inputs import Id, Input, Name, Seed, seed_or_new
 from evaluation.audits.finding import audit_rounds, audits_of, not_audited
 from evaluation.models import GoldSet
 
@@ -31,7 +29,7 @@ class NewAudit(Input):
     units: Size | None = Field(default=None, description="By default, the suggested size.")
     variable: Name | None = Field(default=None, description="Whose rarest category the suggestion is for.")
     auditor: Id | None = Field(default=None, description="A member's id. By default, you.")
-    seed: int | None = Field(default=None, ge=0, lt=2**53, description="Drawn and stored if left out.")
+    seed: Seed | None = Field(default=None, description="Drawn and stored if left out.")
 
 
 def suggested_size(gold_set: GoldSet, name: str | None) -> int:
@@ -64,7 +62,7 @@ def open_audit(*, member: Member, gold_set: GoldSet, options: NewAudit) -> Round
     size = options.units or suggested_size(gold_set, options.variable)
     if not 0 < size <= len(left):
         raise InputError(f"The gold set has {len(left):,} units left to audit.")
-    seed = secrets.randbelow(2**31) if options.seed is None else options.seed
+    seed = seed_or_new(options.seed)
     # They are coded in this order, so an audit that is handed in early is still a random sample.
     drawn = Random(seed).sample(left, size)
     name = f"Audit {len(earlier) + 1} of {gold_set.name[:170]}"

@@ -1,15 +1,11 @@
 """What users send."""
 
-from typing import Annotated
-
 from pydantic import Field, field_validator
 
 from assay.analogies.misses import MissKind
 from assay.analogies.options import MAX_MODELS, Matching, Standard, Training
 from assay.figures import Figures
-from assay.inputs import Input, Name, Prose
-
-Id = Annotated[int, Field(ge=1, lt=2**63)]
+from assay.inputs import Id, Input, Name, Prose
 
 
 class NewVectors(Input):

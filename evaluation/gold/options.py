@@ -5,10 +5,9 @@ from typing import Annotated, Literal
 from pydantic import Field, StrictFloat, StrictStr, StringConstraints
 
 from assay.gold.rules import Method
-from assay.inputs import Input, Name, Prose
+from assay.inputs import Id, Input, Name, Prose, Seed
 from assay.scoring.options import Target
 
-Id = Annotated[int, Field(ge=1, lt=2**63)]
 Reason = Annotated[Prose, StringConstraints(strip_whitespace=True, min_length=1, max_length=2000)]
 
 
@@ -37,7 +36,7 @@ class Split(Input):
     test_share: float | None = Field(
         default=None, gt=0, lt=1, description="The share of units whose scores stay sealed until revealed."
     )
-    seed: int | None = Field(default=None, ge=0, lt=2**53, description="Drawn and stored if left out.")
+    seed: Seed | None = Field(default=None, description="Drawn and stored if left out.")
 
 
 class Freezing(Split):

@@ -11,7 +11,7 @@ from assay.errors import InputError
 from assay.figures import Figures
 from assay.formatting import counted, figure, interval, percent
 from assay.gold.fitness import MIN_CASES
-from assay.inputs import Input, Name
+from assay.inputs import Id, Input, Name
 from assay.simulation.coders import alpha_of, error_from_disagreement, true_share
 from assay.simulation.gap import true_f1
 from assay.simulation.plans import LOWEST_ALPHA
@@ -22,9 +22,9 @@ from evaluation.scores.view import ScoreView
 
 
 class PilotChoice(Input):
-    round: int | None = Field(default=None, ge=1, lt=2**63, description="Gives prevalence, alpha and pace.")
-    run: int | None = Field(
-        default=None, ge=1, lt=2**63, description="Gives F1 and the threshold, and with no round the rest."
+    round: Id | None = Field(default=None, description="Gives prevalence, alpha and pace.")
+    run: Id | None = Field(
+        default=None, description="Gives F1 and the threshold, and with no round the rest."
     )
     variable: Name | None = Field(default=None, description="By default the first that has categories.")
     category: Name | None = Field(default=None, description="By default the yes, or else the rarest.")

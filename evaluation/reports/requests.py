@@ -10,10 +10,9 @@ from pydantic import Field
 from annotation.imports.columns import metadata_columns
 from annotation.models import Member, Project
 from assay.errors import InputError
-from assay.inputs import Input, Name
+from assay.inputs import Id, Input, Name
 from assay_jobs.queue import enqueue
 from evaluation.gold.finding import current_gold_sets
-from evaluation.gold.options import Id
 from evaluation.models import GoldSet, Report
 from evaluation.tasks.reports import write_report
 
