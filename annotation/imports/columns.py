@@ -3,6 +3,7 @@
 from itertools import chain
 
 from annotation.models import Project, Unit
+from assay.errors import InputError
 
 _UNITS_TO_LOOK_AT = 200
 
@@ -14,3 +15,8 @@ def metadata_columns(project: Project) -> list[str]:
     others = Unit.with_incomplete.filter(project=project).values("pk")[:_UNITS_TO_LOOK_AT]
     found = Unit.with_incomplete.filter(pk__in=others, source=None).values_list("metadata", flat=True)
     return list(dict.fromkeys(chain(*found, *recorded)))
+
+
+def require_column(project: Project, column: str) -> None:
+    if column not in metadata_columns(project):
+        raise InputError(f"The texts have no metadata column “{column}”.")

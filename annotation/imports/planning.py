@@ -6,6 +6,7 @@ from pathlib import PurePath
 import pandas as pd
 from pydantic_core import to_json
 
+from annotation.finding import find_round
 from annotation.imports.codebooks import chosen_version, variables_to_read
 from annotation.imports.exported import Exported
 from annotation.imports.filters import with_filters
@@ -55,7 +56,7 @@ class Plan:
 class CodingsFile:
     def __init__(self, project: Project, table: Table, options: CodingsOptions) -> None:
         self.project, self.table = project, table
-        self.first_round = _round_numbered(project, options.retest_of)
+        self.first_round = _retested_round(project, options.retest_of)
         if self.first_round and not options.codebook_version:
             self.version: CodebookVersion | None = self.first_round.codebook_version
         else:
@@ -186,11 +187,10 @@ class CodingsFile:
         return [f"Columns that were not read: {joined(unread, 20)}."] if unread else []
 
 
-def _round_numbered(project: Project, round_id: int | None) -> Round | None:
+def _retested_round(project: Project, round_id: int | None) -> Round | None:
     if round_id is None:
         return None
-    if (round_ := project.rounds.filter(pk=round_id).first()) is None:
-        raise InputError(f"The project has no round {round_id}.")
+    round_ = find_round(project, round_id)
     if round_.purpose == Round.Purpose.RETEST:
         raise InputError(f"“{round_.name}” is a retest itself. Name the round with the first codings.")
     return round_

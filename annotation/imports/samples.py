@@ -7,6 +7,7 @@ from django.db.models import Count, Max
 from pydantic import Field, model_validator
 
 from annotation.bulk import fetch_rows, insert_rows
+from annotation.finding import find_sample
 from annotation.imports.pacing import paced
 from annotation.models import Import, Project, Sample, SampleUnit, Unit
 from assay.errors import InputError
@@ -35,8 +36,7 @@ def named_sample(
     """The sample that the user names, if these are all its units. A part of it need not be random."""
     if choice.sample is None:
         return None
-    if (sample := project.samples.filter(pk=choice.sample).first()) is None:
-        raise InputError(f"The project has no sample {choice.sample}.")
+    sample = find_sample(project, choice.sample)
     drawn = {key for (key,) in fetch_rows(sample.units.values_list("unit__key"))}
     # A preview may see only the start of the file.
     absent = set() if is_preview else drawn - set(keys)

@@ -11,6 +11,7 @@ from django.utils import timezone
 from annotation.access import Can
 from annotation.codebooks.versions import version_numbered
 from annotation.codings.exposure import exposed_units
+from annotation.finding import find_round, find_sample
 from annotation.locks import lock_project
 from annotation.log import record
 from annotation.models import Assignment, Coding, Import, Member, Project, Round, RoundCoder, Sample
@@ -83,18 +84,6 @@ def _write(member: Member, options: NewRound, source: Import | None) -> Round:
     return round_
 
 
-def find_round(project: Project, round_id: int) -> Round:
-    if round_ := project.rounds.filter(pk=round_id).first():
-        return round_
-    raise InputError(f"This project has no round {round_id}.")
-
-
-def _find_sample(project: Project, sample_id: int) -> Sample:
-    if sample := project.samples.filter(pk=sample_id).first():
-        return sample
-    raise InputError(f"This project has no sample {sample_id}.")
-
-
 def _coders(project: Project, options: NewRound, earlier: Round | None) -> list[Member]:
     if options.coders is not None:
         coders = members_who_code(project, options.coders)
@@ -117,7 +106,7 @@ def _create(member: Member, options: NewRound, earlier: Round | None, source: Im
     else:
         version = version_numbered(project, options.codebook_version)
         sample = (
-            _find_sample(project, options.sample)
+            find_sample(project, options.sample)
             if options.sample
             else _draw(member, options, name, seed, source)
         )
@@ -196,7 +185,7 @@ def _units_to_code(sample: Sample) -> list[int]:
 def _known_units(round_: Round, sample_id: int | None) -> list[int]:
     if sample_id is None:
         return []
-    sample = _find_sample(round_.project, sample_id)
+    sample = find_sample(round_.project, sample_id)
     refuse_missing_texts(sample)
     apart = sample.units.exclude(unit__in=round_.sample.units.values("unit")).order_by("unit_id")
     if ids := list(apart.values_list("unit_id", flat=True)):

@@ -10,7 +10,7 @@ from django.core.files import File
 from django.db import transaction
 
 from annotation.corpus import metadata_value
-from annotation.imports.columns import metadata_columns
+from annotation.imports.columns import require_column
 from annotation.imports.uploads import store_file
 from annotation.log import record
 from annotation.models import Member, Project
@@ -29,8 +29,7 @@ if TYPE_CHECKING:
 def check_training(project: Project, options: NewTraining) -> None:
     if not can_train():
         raise InputError(NO_GENSIM)
-    if options.column not in metadata_columns(project):
-        raise InputError(f"The texts have no metadata column “{options.column}”.")
+    require_column(project, options.column)
 
 
 def train(member: Member, options: NewTraining) -> list[Embedding]:

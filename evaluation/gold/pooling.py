@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from django.db.models import QuerySet
 
+from annotation.finding import find_round
 from annotation.models import CodebookVersion, Project, Round
 from assay.codebook import Variable
 from assay.errors import InputError
@@ -42,11 +43,10 @@ def rounds_with_votes(project: Project) -> QuerySet[Round]:
 def voting_rounds(project: Project, ids: list[int]) -> list[Round]:
     rounds = list(rounds_with_votes(project).filter(pk__in=ids))
     if others := set(ids) - {round_.pk for round_ in rounds}:
-        if other := project.rounds.filter(pk=min(others)).first():
-            raise InputError(
-                f"“{other.name}” is for training, retests, ties or an audit, so it cannot start a gold set."
-            )
-        raise InputError(f"The project has no round {min(others)}.")
+        other = find_round(project, min(others))
+        raise InputError(
+            f"“{other.name}” is for training, retests, ties or an audit, so it cannot start a gold set."
+        )
     return rounds
 
 

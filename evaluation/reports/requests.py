@@ -4,16 +4,15 @@ from typing import Literal
 
 from django.db import transaction
 from django.db.models import QuerySet
-from django.shortcuts import get_object_or_404
 from pydantic import Field
 
-from annotation.imports.columns import metadata_columns
+from annotation.imports.columns import require_column
 from annotation.models import Member, Project
 from assay.errors import InputError
 from assay.inputs import Id, Input, Name
 from assay_jobs.queue import enqueue
-from evaluation.gold.finding import current_gold_sets
-from evaluation.models import GoldSet, Report
+from evaluation.gold.finding import chosen_gold_set
+from evaluation.models import Report
 from evaluation.tasks.reports import write_report
 
 Extension = Literal["html", "docx", "tex", "zip"]
@@ -31,20 +30,14 @@ def reports_of(project: Project) -> QuerySet[Report]:
     return reports.defer("run__prompt", "run__training_units").order_by("-pk")
 
 
-def chosen_gold_set(project: Project, wanted: int | None) -> GoldSet | None:
-    if wanted is None:
-        return current_gold_sets(project).order_by("frozen_at").last()
-    return get_object_or_404(GoldSet.objects.filter(project=project).exclude(frozen_at=None), pk=wanted)
-
-
 @transaction.atomic
 def request_report(*, member: Member, wanted: NewReport) -> Report:
     if (gold_set := chosen_gold_set(member.project, wanted.gold_set)) is None:
         raise InputError("A report needs a frozen gold set, and this project has none yet.")
     if wanted.run and not gold_set.scores.filter(run=wanted.run).exists():
         raise InputError(f"Run {wanted.run} has no score on “{gold_set.title}”.")
-    if wanted.group_by and wanted.group_by not in metadata_columns(member.project):
-        raise InputError(f"The texts have no metadata column “{wanted.group_by}”.")
+    if wanted.group_by:
+        require_column(member.project, wanted.group_by)
     report = member.project.reports.create(gold_set=gold_set, run_id=wanted.run, texts=wanted.texts)
     report.job = enqueue(
         write_report.given(report_id=report.pk, group_by=wanted.group_by),

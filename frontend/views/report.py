@@ -7,8 +7,8 @@ from annotation.access import Can, blind_rounds
 from annotation.imports.columns import metadata_columns
 from annotation.models import Member
 from assay_jobs.models import UNFINISHED
-from evaluation.gold.finding import current_gold_sets
-from evaluation.reports.requests import NewReport, chosen_gold_set, reports_of
+from evaluation.gold.finding import chosen_gold_set, current_gold_sets
+from evaluation.reports.requests import NewReport, reports_of
 from evaluation.scores.finding import latest_scores
 from frontend.pages import asked, paginate, project_page, show
 
