@@ -8,7 +8,6 @@ from django.db import transaction
 from django.db.models import Q
 from django.utils import timezone
 
-from annotation.access import Can
 from annotation.codebooks.versions import version_numbered
 from annotation.codings.exposure import exposed_units
 from annotation.finding import find_round, find_sample
@@ -21,7 +20,7 @@ from annotation.rounds.hiding import Hiding
 from annotation.rounds.options import NewRound
 from annotation.rounds.reference import appoint_reference
 from annotation.rounds.spread import Turn, pool_order, shuffled, spread, with_own_retests
-from annotation.rounds.staffing import active_members, hand_on, members_who_code
+from annotation.rounds.staffing import all_coders, hand_on, may_code, members_who_code
 from annotation.rounds.turns import insert_turns, lock_open_round, lock_round
 from annotation.samples.deletion import delete_sample, is_unused
 from annotation.samples.design import SampleDesign
@@ -89,9 +88,9 @@ def _coders(project: Project, options: NewRound, earlier: Round | None) -> list[
         coders = members_who_code(project, options.coders)
     elif earlier and options.purpose == Round.Purpose.RETEST:
         parts = earlier.coders.filter(is_reference=False)
-        coders = [m for m in active_members(project).filter(round_parts__in=parts) if Can.CODE.allows(m)]
+        coders = list(may_code(project).filter(round_parts__in=parts))
     else:
-        coders = list(active_members(project).filter(role="coder"))
+        coders = list(all_coders(project))
     if not coders:
         raise InputError("A round needs at least one coder. Choose some, or invite them on the People page.")
     return coders

@@ -13,7 +13,7 @@ from annotation.access import Can
 from annotation.codings.exposure import exposed_units
 from annotation.codings.shown import MAX_PREFETCH
 from annotation.log import record
-from annotation.models import Assignment, Coding, Member, Project, Round, RoundCoder
+from annotation.models import Assignment, Coding, Member, Project, Role, Round, RoundCoder
 from annotation.rounds.reference import appoint_reference, reference_codings
 from annotation.rounds.spread import Turn, deal, shuffled
 from annotation.rounds.turns import append_turns, insert_turns, lock_open_round, lock_round
@@ -27,6 +27,15 @@ MOVABLE = Q(state=State.WAITING, for_all=False, kind__in=[Kind.REGULAR, Kind.TIE
 
 def active_members(project: Project) -> QuerySet[Member]:
     return project.members.filter(removed_at=None).exclude(user=None).order_by("name")
+
+
+def may_code(project: Project) -> QuerySet[Member]:
+    return active_members(project).filter(role__in=Can.CODE.roles)
+
+
+def all_coders(project: Project) -> QuerySet[Member]:
+    """Those who code a round that names nobody. Researchers code only where they are chosen."""
+    return active_members(project).filter(role=Role.CODER)
 
 
 def members_who_code(project: Project, ids: Sequence[int]) -> list[Member]:

@@ -9,7 +9,7 @@ from annotation.log import record
 from annotation.models import Assignment, CodebookVersion, Member, Round, RoundCoder
 from annotation.rounds.opening import refuse_missing_texts
 from annotation.rounds.spread import Turn
-from annotation.rounds.staffing import active_members, members_who_code, share_out
+from annotation.rounds.staffing import all_coders, members_who_code, share_out
 from annotation.samples.design import SampleDesign
 from assay.errors import InputError
 from assay.inputs import seed_or_new
@@ -23,16 +23,15 @@ def open_tie_break(
     version: CodebookVersion,
     units: Sequence[str],
     coders: Sequence[int] | None = None,
-    votes: int = 1,
 ) -> Round:
-    """Give each unit, named by its id, to `votes` coders who have not answered it.
+    """Give each unit, named by its id, to one coder who has not answered it.
 
     A unit that no such coder is found for stays an open place, which the round's page shows.
     """
     from annotation.samples.draw import draw_sample
 
     project = member.project
-    chosen = members_who_code(project, coders) if coders else active_members(project).filter(role="coder")
+    chosen = members_who_code(project, coders) if coders else all_coders(project)
     for coder in chosen:
         if Can.SEE_ANSWERS.allows(coder):
             raise InputError(f"{coder.name} can see the votes so far, so cannot add an independent one.")
@@ -44,12 +43,12 @@ def open_tie_break(
         purpose=Round.Purpose.PRODUCTION,
         sample=sample,
         codebook_version=version,
-        design={"kind": "tie_break", "coders_per_unit": votes},
+        design={"kind": "tie_break", "coders_per_unit": 1},
         seed=seed_or_new(),
     )
     RoundCoder.objects.bulk_create(RoundCoder(round=round_, member=coder) for coder in chosen)
     listed = sample.units.order_by("unit_id").values_list("unit_id", flat=True)
-    share_out(round_, [Turn(unit, Assignment.Kind.TIE_BREAK) for unit in listed for _ in range(votes)])
+    share_out(round_, [Turn(unit, Assignment.Kind.TIE_BREAK) for unit in listed])
     working = round_.assignments.exclude(coder=None).values("coder")
     if not working.exists():
         raise InputError(

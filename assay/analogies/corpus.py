@@ -2,8 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from assay.analogies.options import MAX_MODELS
-from assay.errors import InputError
+from assay.analogies.options import MAX_MODELS, check_groups
 from assay.tables.table import Table
 
 
@@ -15,11 +14,6 @@ def grouped_texts(table: Table, column: str, text: str, groups: Sequence[str]) -
             if group and words and (group in groups or not groups):
                 found.add(group)
                 if len(found) > MAX_MODELS:
-                    raise InputError(
-                        f"“{column}” has more than {MAX_MODELS} values. Name the groups to train."
-                    )
+                    check_groups(column, groups, found)
                 yield group, words
-    if missing := [group for group in groups if group not in found]:
-        raise InputError(f"No text has “{missing[0]}” in the column “{column}”.")
-    if not found:
-        raise InputError(f"No text has a value in the column “{column}”.")
+    check_groups(column, groups, found)

@@ -1,10 +1,12 @@
 """What users choose: how words are matched, what the models must reach, and how they are trained."""
 
+from collections.abc import Collection, Sequence
 from importlib.util import find_spec
 from typing import Literal
 
 from pydantic import Field
 
+from assay.errors import InputError
 from assay.figures import DEFAULT_SEED
 from assay.inputs import Input
 
@@ -41,3 +43,13 @@ class Training(Input):
     window: int = Field(5, ge=1, le=50)
     min_count: int = Field(5, ge=1, le=10_000, description="Rarer words get no vector.")
     epochs: int = Field(5, ge=1, le=100)
+
+
+def check_groups(column: str, wanted: Sequence[str], found: Collection[str]) -> None:
+    """Refuses the groups `found` in a column if they are too many, none, or not all that are `wanted`."""
+    if len(found) > MAX_MODELS:
+        raise InputError(f"“{column}” has more than {MAX_MODELS} values. Name the groups to train.")
+    if missing := [group for group in wanted if group not in found]:
+        raise InputError(f"No text has “{missing[0]}” in the column “{column}”.")
+    if not found:
+        raise InputError(f"No text has a value in the column “{column}”.")

@@ -135,11 +135,15 @@ class Codebook(Explained):
         return [variable for variable in self.variables if variable.is_scored]
 
     @property
+    def explained(self) -> list[Explained]:
+        """All that can have instructions: the codebook itself, its variables and their categories."""
+        categories = [category for variable in self.variables for category in variable.categories]
+        return [self, *self.variables, *categories]
+
+    @property
     def example_units(self) -> set[str]:
         """The ids of units whose answers the codebook gives away, to coders and to a model's prompt."""
-        categories = [category for variable in self.variables for category in variable.categories]
-        holders: list[Explained] = [self, *self.variables, *categories]
-        return {example.unit for holder in holders for example in holder.examples if example.unit}
+        return {example.unit for holder in self.explained for example in holder.examples if example.unit}
 
     @model_validator(mode="after")
     def _check(self) -> Self:

@@ -14,7 +14,7 @@ from annotation.imports.columns import require_column
 from annotation.imports.uploads import store_file
 from annotation.log import record
 from annotation.models import Member, Project
-from assay.analogies.options import MAX_MODELS, NO_GENSIM, Training, can_train
+from assay.analogies.options import MAX_MODELS, NO_GENSIM, Training, can_train, check_groups
 from assay.errors import InputError
 from assay.formatting import counted
 from assay_jobs.running import report_progress
@@ -67,12 +67,7 @@ def _groups(project: Project, options: NewTraining) -> list[str]:
     units = project.units.exclude(text=None).annotate(group=metadata_value(options.column))
     units = units.filter(group__in=options.groups) if options.groups else units.filter(group__gt="")
     found: list[str] = list(units.order_by().values_list("group", flat=True).distinct()[: MAX_MODELS + 1])
-    if missing := [group for group in options.groups if group not in found]:
-        raise InputError(f"No text has “{missing[0]}” in the column “{options.column}”.")
-    if len(found) > MAX_MODELS:
-        raise InputError(f"“{options.column}” has more than {MAX_MODELS} values. Name the groups to train.")
-    if not found:
-        raise InputError(f"No text has a value in the column “{options.column}”.")
+    check_groups(options.column, options.groups, found)
     return found
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from assay.codebook import Codebook, Variable
 from assay.codebook.spec import Explained
 from assay.documents.blocks import Block, Heading, Paragraph, Table
+from assay.formatting import exact
 from evaluation.reports.subject import Subject
 from evaluation.reports.wording import sentences
 
@@ -27,8 +28,7 @@ def references(subject: Subject) -> Iterator[Block]:
 
 
 def has_instructions(book: Codebook) -> bool:
-    categories = [category for variable in book.variables for category in variable.categories]
-    return any(map(_instructions, [book, *book.variables, *categories]))
+    return any(map(_instructions, book.explained))
 
 
 def codebook(subject: Subject) -> Iterator[Block]:
@@ -64,8 +64,8 @@ def _answers(variable: Variable) -> str:
     rule = variable.filter
     return sentences(
         f"Type: {variable.type}.",
-        None if variable.minimum is None else f"Minimum: {variable.minimum:g}.",
-        None if variable.maximum is None else f"Maximum: {variable.maximum:g}.",
+        None if variable.minimum is None else f"Minimum: {exact(variable.minimum)}.",
+        None if variable.maximum is None else f"Maximum: {exact(variable.maximum)}.",
         f"Asked only where “{rule.variable}” is {' or '.join(rule.codes)}." if rule else None,
     )
 

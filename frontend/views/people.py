@@ -1,3 +1,4 @@
+from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 from django.http.request import split_domain_port
 
@@ -17,7 +18,7 @@ def people(request: HttpRequest, member: Member) -> HttpResponse:
         without_access=[other for other in everyone if not other.user_id or other.removed_at],
         invitations=open_invitations(member.project),
         managed=roles_managed_by(member),
-        is_local=split_domain_port(request.get_host())[0] in ("localhost", "127.0.0.1", "[::1]"),
+        is_local=split_domain_port(request.get_host())[0] in settings.LOOPBACK_HOSTS,
     )
 
 
