@@ -1,4 +1,4 @@
-"""Creating a project and changing its settings."""
+"""Creating a project, changing its settings and deleting it."""
 
 from typing import Annotated
 
@@ -9,9 +9,14 @@ from django.utils import timezone
 from pydantic import Field
 
 from annotation.access import Can, memberships
+from annotation.locks import project_turn
 from annotation.log import record
 from annotation.models import Member, Project, Role
+from annotation.tasks.deletion import erase_project
+from assay.errors import InputError
 from assay.inputs import Input, Name, Prose
+from assay_jobs.models import UNFINISHED, Job
+from assay_jobs.queue import cancel, enqueue
 
 Threshold = Annotated[float, Field(gt=0, lt=1)]
 
@@ -71,3 +76,20 @@ def set_archived(*, member: Member, archived: bool) -> Project:
         project.save(update_fields=["archived_at"])
         record(member, "project_archived", "Archived the project." if archived else "Reopened the project.")
     return project
+
+
+@transaction.atomic
+def request_deletion(*, member: Member, name: str) -> None:
+    project = member.project
+    if name != project.name:
+        raise InputError(f"To delete the project, type its name: {project.name}")
+    Member.with_incomplete.filter(project=project).update(removed_at=timezone.now())
+    project.invitations.all().delete()
+    for job in Job.objects.filter(project_id=project.pk, status__in=UNFINISHED):
+        cancel(job)
+    enqueue(
+        erase_project.given(project_id=project.pk),
+        title="Delete a project",
+        project_id=None,
+        exclusive=project_turn(project.pk),
+    )

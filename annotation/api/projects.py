@@ -10,7 +10,6 @@ from annotation.access import Can, enter, memberships, user_of
 from annotation.log import events_of
 from annotation.models import Event, Project
 from annotation.projects import NewProject, ProjectChanges
-from annotation.tasks.deletion import request_deletion
 from assay.inputs import Input, Name
 
 router = Router(tags=["Projects"])
@@ -64,7 +63,8 @@ def change_project(request: HttpRequest, project_id: int, changes: ProjectChange
 @router.delete("/projects/{int:project_id}/", response={204: None})
 def delete_project(request: HttpRequest, project_id: int, confirmation: Confirmation) -> None:
     """The project is gone at once, for everyone. A job then erases its data. This cannot be undone."""
-    request_deletion(member=enter(request, project_id, Can.OWN, even_archived=True), name=confirmation.name)
+    member = enter(request, project_id, Can.OWN, even_archived=True)
+    projects.request_deletion(member=member, name=confirmation.name)
 
 
 @router.get("/projects/{int:project_id}/log/", response=list[EventOut])
@@ -77,13 +77,11 @@ def list_events(request: HttpRequest, project_id: int) -> QuerySet[Event]:
 @router.put("/projects/{int:project_id}/archived/", response=ProjectOut)
 def archive_project(request: HttpRequest, project_id: int) -> Project:
     """An archived project can be read but not changed."""
-    return projects.set_archived(
-        member=enter(request, project_id, Can.OWN, even_archived=True), archived=True
-    )
+    member = enter(request, project_id, Can.OWN, even_archived=True)
+    return projects.set_archived(member=member, archived=True)
 
 
 @router.delete("/projects/{int:project_id}/archived/", response=ProjectOut)
 def reopen_project(request: HttpRequest, project_id: int) -> Project:
-    return projects.set_archived(
-        member=enter(request, project_id, Can.OWN, even_archived=True), archived=False
-    )
+    member = enter(request, project_id, Can.OWN, even_archived=True)
+    return projects.set_archived(member=member, archived=False)

@@ -14,7 +14,7 @@ from annotation.imports.kinds import importer_for, importers
 from annotation.imports.leftovers import clear_leftovers
 from annotation.imports.undoing import check_undoable
 from annotation.imports.uploads import Upload
-from annotation.locks import lock_project
+from annotation.locks import lock_project, project_turn
 from annotation.models import Import, Member, Project
 from annotation.tasks.imports import import_file, remove_import
 from assay.errors import InputError
@@ -109,7 +109,7 @@ def request_undoing(*, member: Member, source: Import) -> Job:
         title="Undo an import",
         project_id=source.project_id,
         user=member.user,
-        exclusive=f"import:{source.project_id}",
+        exclusive=project_turn(source.project_id),
     )
 
 
@@ -126,7 +126,7 @@ def _enqueue(member: Member, source: Import) -> Job:
         title=f"Import {importer_for(source.kind).noun}",
         project_id=source.project_id,
         user=member.user,
-        exclusive=f"import:{source.project_id}",
+        exclusive=project_turn(source.project_id),
     )
 
 

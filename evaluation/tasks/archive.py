@@ -9,6 +9,7 @@ from django.db import transaction
 from django.urls import reverse
 
 from annotation.imports.uploads import Upload, project_folder
+from annotation.locks import project_turn
 from annotation.log import record
 from annotation.models import Member, Project
 from annotation.tasks.deletion import erase_project
@@ -46,7 +47,7 @@ def request_archive(member: Member) -> Job:
         user=member.user,
         key=f"archive:{member.project_id}",
         # Deleting the project waits for this, and so leaves no archive behind.
-        exclusive=f"import:{member.project_id}",
+        exclusive=project_turn(member.project_id),
     )
 
 
