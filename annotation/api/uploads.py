@@ -12,6 +12,7 @@ from django.http import HttpRequest, QueryDict
 from django.utils.http import parse_header_parameters
 from pydantic import BaseModel
 
+from annotation.api.downloads import BINARY
 from annotation.imports.uploads import Upload, check_size, store_blocks, store_file, store_together
 from assay.errors import InputError
 from assay.validation import validate
@@ -19,7 +20,6 @@ from assay.validation import validate
 Options = TypeVar("Options", bound=BaseModel)
 
 _BLOCK_BYTES = 2**20
-_BINARY = {"type": "string", "format": "binary"}
 _SUFFIXES = {
     "text/csv": ".csv",
     "text/tab-separated-values": ".tsv",
@@ -75,8 +75,8 @@ def _table_body(model: type[BaseModel]) -> dict[str, Any]:
     def beside(name: str, data: dict[str, Any]) -> dict[str, Any]:
         return {"type": "object", "properties": {name: data} | options, "required": [name]}
 
-    content = {media_type: {"schema": _BINARY} for media_type in _SUFFIXES} | {
-        "multipart/form-data": {"schema": beside("file", _BINARY)},
+    content = {media_type: {"schema": BINARY} for media_type in _SUFFIXES} | {
+        "multipart/form-data": {"schema": beside("file", BINARY)},
         "application/json": {"schema": {"anyOf": [beside("rows", rows), rows]}},
     }
     description = (

@@ -1,9 +1,8 @@
 """Keeping and deleting vectors and analogy sets."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from functools import partial
 from hashlib import sha256
-from itertools import count
 from pathlib import Path, PurePath
 
 from django.core.files.storage import default_storage
@@ -19,14 +18,11 @@ from assay.tables.decoding import decode
 from assay_jobs.running import report_progress
 from evaluation.embeddings.options import NewAnalogySet, NewVectors
 from evaluation.models import AnalogyCheck, AnalogySet, Embedding
+from evaluation.naming import free_name
 
 
 def fingerprint(*parts: object) -> str:
     return sha256(repr(parts).encode()).hexdigest()
-
-
-def free_name(name: str, taken: Collection[str]) -> str:
-    return next(each for n in count(1) if (each := f"{name} ({n})" if n > 1 else name) not in taken)
 
 
 def add_analogy_set(member: Member, content: bytes, file_name: str, options: NewAnalogySet) -> AnalogySet:

@@ -33,6 +33,8 @@ def frozen_gold_set(project: Project, gold_set_id: int) -> GoldSet:
 
 def chosen_gold_set(project: Project, gold_set_id: int | None) -> GoldSet | None:
     """The frozen one that a request names. If it names none, the one that was frozen last."""
-    if gold_set_id is None:
-        return current_gold_sets(project).order_by("frozen_at").last()
-    return frozen_gold_set(project, gold_set_id)
+    return last_frozen(project) if gold_set_id is None else frozen_gold_set(project, gold_set_id)
+
+
+def last_frozen(project: Project) -> GoldSet | None:
+    return current_gold_sets(project).order_by("frozen_at").last()

@@ -6,7 +6,7 @@ import json
 from pydantic import Field, JsonValue, field_validator
 
 from annotation.samples.design import Size
-from assay.inputs import Input, Name, Prose, id_lines
+from assay.inputs import Input, Name, Prose, Seed, id_lines
 from assay.sampling.allocation import Allocation
 from assay.scoring.options import Reading
 from assay.tables import PredictionsLayout, ReadOptions
@@ -64,4 +64,4 @@ class SampleByPredictions(Input):
     size: Size
     allocation: Allocation = "equal"
     name: Name | None = None
-    seed: int | None = Field(default=None, ge=0, lt=2**53)
+    seed: Seed | None = None

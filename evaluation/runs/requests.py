@@ -12,7 +12,7 @@ from assay.errors import InputError
 from assay_jobs.models import Job
 from assay_jobs.queue import enqueue
 from assay_jobs.registry import Call
-from evaluation.gold.finding import current_gold_sets
+from evaluation.gold.finding import last_frozen
 from evaluation.models import GoldSet, Run
 from evaluation.runs.options import NewRun, RunDescription, RunFile, Scoring
 from evaluation.scores.finding import latest_scores
@@ -61,7 +61,7 @@ def score_again(*, member: Member, old: GoldSet, new: GoldSet) -> None:
 
 def _gold_set(project: Project, gold_set_id: int | None) -> GoldSet | None:
     if gold_set_id is None:
-        return current_gold_sets(project).order_by("frozen_at").last()
+        return last_frozen(project)
     if not (gold_set := project.gold_sets.filter(pk=gold_set_id).exclude(frozen_at=None).first()):
         raise InputError(f"This project has no frozen gold set {gold_set_id}.")
     return gold_set

@@ -19,6 +19,7 @@ from assay.tables.probabilities import find_probabilities
 from assay.tables.table import Table
 from assay_jobs.running import report_progress
 from evaluation.models import GoldSet, Run, Score
+from evaluation.naming import free_name
 from evaluation.runs.frames import read_ids, write_predictions
 from evaluation.runs.options import RunFile, Scoring
 from evaluation.scores.scoring import compute_score, save_score, score_stored_run
@@ -49,7 +50,8 @@ def store_and_score(
     stored = write_predictions(run, predictions)
     with transaction.atomic():
         lock_project(run.project_id)
-        run.file, run.name = stored, _free_name(run)
+        taken = set(run.project.runs.values_list("name", flat=True))
+        run.file, run.name = stored, free_name(run.name, taken)
         run.save()
         record(member, "run_uploaded", f"Uploaded the run “{run.name}”, with {run.rows:,} predictions.")
         return save_score(member, score) if gold_set else None
@@ -98,9 +100,3 @@ def _read(run: Run, table: Table, layout: RunFile, variables: list[Variable]) ->
     predictions = pd.concat(frames).swaplevel().astype("str")
     run.rows, run.repetitions, run.notes = len(predictions), len(frames), found.notes
     return predictions
-
-
-def _free_name(run: Run) -> str:
-    taken = set(run.project.runs.values_list("name", flat=True))
-    names = (run.name, *(f"{run.name} ({number})" for number in range(2, len(taken) + 3)))
-    return next(name for name in names if name not in taken)
