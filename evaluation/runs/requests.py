@@ -9,6 +9,7 @@ from annotation.codebooks.versions import version_numbered
 from annotation.imports.uploads import Upload
 from annotation.models import Member, Project
 from assay.errors import InputError
+from assay.scoring.options import Reading
 from assay_jobs.models import Job
 from assay_jobs.queue import enqueue
 from assay_jobs.registry import Call
@@ -56,7 +57,9 @@ def request_score(*, member: Member, run: Run, scoring: Scoring) -> Job:
 def score_again(*, member: Member, old: GoldSet, new: GoldSet) -> None:
     """After a correction, every run that was scored on the version before is scored on the new one."""
     for score in latest_scores(old):
-        request_score(member=member, run=score.run, scoring=Scoring(gold_set=new.pk, readings=score.readings))
+        # A variable that is left out would take the run's last reading, which may be from another gold set.
+        readings = dict.fromkeys(score.run.variables, Reading()) | score.readings
+        request_score(member=member, run=score.run, scoring=Scoring(gold_set=new.pk, readings=readings))
 
 
 def _gold_set(project: Project, gold_set_id: int | None) -> GoldSet | None:

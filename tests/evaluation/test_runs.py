@@ -8,9 +8,12 @@ from django.db import IntegrityError
 from sklearn.metrics import brier_score_loss, f1_score
 
 from assay_jobs.running import run_jobs
+from evaluation.gold.adjudication import adjudicate
+from evaluation.gold.drafts import start_correction
+from evaluation.gold.options import Decision
 from evaluation.models import Run, Score
 from evaluation.scores.view import ScoreView
-from tests.gold import draft_gold, frozen_gold
+from tests.gold import draft_gold, finished, freeze_gold, frozen_gold
 from tests.runs import scored_run
 from tests.study import CODEBOOK
 
@@ -278,3 +281,18 @@ def test_probabilities_in_a_column_for_each_category(study, gold_set, columns):
         [GOLD[n] == "1" for n in kept], [0.8 if SAID[n] == "1" else 0.1 for n in kept]
     )
     assert tone.curves["1"].brier.value == pytest.approx(expected)
+
+
+def test_a_correction_keeps_the_reading_that_a_run_had_on_its_gold_set(study, coded, gold_set, client):
+    run = scored_run(study, ROWS).run
+    other = frozen_gold(study, [coded])
+    turned = {"gold_set": other.pk, "readings": {"tone": {"mapping": {"-1": "1", "1": "-1"}}}}
+    tone_of(client, finish(client, client.post(study.api(f"runs/{run.pk}/scores/"), turned)))
+
+    draft = finished(start_correction(member=study.owner, gold_set=gold_set, note="A slip."))
+    decision = Decision(unit="u1", variable="tone", label=SAID[0], reason="Read again.")
+    adjudicate(member=study.owner, gold_set=draft, decision=decision)
+    score = freeze_gold(study, draft).scores.get()
+
+    assert score.readings == {}
+    assert ScoreView(score).variable("tone").accuracy.value == pytest.approx(49 / 60)
