@@ -3,10 +3,12 @@
 import logging
 from collections.abc import Callable
 
+from django.core.exceptions import DisallowedHost
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.http.response import HttpResponseBase
 from django.template.loader import render_to_string
 from django.utils.deprecation import MiddlewareMixin
+from django.views import defaults
 
 from assay_jobs.faults import DATABASE_AWAY, DISK_FULL, database_is_away, disk_is_full
 
@@ -18,6 +20,7 @@ POLICY = (
     "default-src 'self'; img-src 'self' data:; object-src 'none'; base-uri 'none'; "
     "form-action 'self'; frame-ancestors 'none'"
 )
+UNKNOWN_HOST = "Assay does not answer at this address. Whoever runs it can allow the address with ASSAY_URL."
 _UNROUTED = {
     400: "The request could not be understood.",
     404: "There is no such endpoint. /api/v1/docs/ lists them.",
@@ -34,6 +37,13 @@ def content_security_policy(get_response: Handler) -> Handler:
         return response
 
     return middleware
+
+
+def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
+    """Django's handler400. A proxy in front of a server with no ASSAY_URL is the usual cause."""
+    if not isinstance(exception, DisallowedHost):
+        return defaults.bad_request(request, exception)
+    return _refusal(request, 400, UNKNOWN_HOST, {})
 
 
 def api_refusals_as_json(get_response: Handler) -> Handler:
@@ -62,9 +72,11 @@ class StorageErrors(MiddlewareMixin):
         else:
             return None
         logger.warning("%s", error)
-        if request.path.startswith("/api/"):
-            return JsonResponse({"detail": detail}, status=status, headers=headers)
-        # Without the request, since naming its user would need the database.
-        return HttpResponse(
-            render_to_string("400.html", {"exception": detail}), status=status, headers=headers
-        )
+        return _refusal(request, status, detail, headers)
+
+
+def _refusal(request: HttpRequest, status: int, detail: str, headers: dict[str, str]) -> HttpResponse:
+    if request.path.startswith("/api/"):
+        return JsonResponse({"detail": detail}, status=status, headers=headers)
+    # Without the request, since naming its user would need the database.
+    return HttpResponse(render_to_string("400.html", {"exception": detail}), status=status, headers=headers)

@@ -45,7 +45,9 @@ def test_pages_are_strict_and_their_assets_are_kept_for_good(site):
 
 
 def test_a_local_server_answers_only_to_local_names(site):
-    assert site.get("/healthz", headers={"Host": "other.example"}).status_code == 400
+    for path in ("/healthz", "/api/v1/projects/"):
+        refused = site.get(path, headers={"Host": "other.example"})
+        assert (refused.status_code, "ASSAY_URL" in refused.text) == (400, True)
 
 
 def test_an_upload_past_the_limit_is_refused_before_it_is_sent(site):
