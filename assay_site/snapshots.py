@@ -24,17 +24,25 @@ def snapshot_database(target: Path) -> None:
 
 
 def load_snapshot(source: Path) -> None:
-    """Replace everything in the database."""
+    """Replace everything in the database, or nothing."""
     if connection.vendor == "sqlite":
-        with closing(sqlite3.connect(source)) as snapshot:
-            snapshot.backup(connection.connection)
+        try:
+            with closing(sqlite3.connect(source)) as snapshot:
+                snapshot.backup(connection.connection)
+        except sqlite3.Error as error:
+            raise InputError(f"SQLite failed, and nothing was changed: {error}") from error
         return
-    # --clean alone would leave the tables that the snapshot does not know.
-    with connection.cursor() as cursor:
-        for table in connection.introspection.table_names():
-            cursor.execute(f"DROP TABLE {connection.ops.quote_name(table)} CASCADE")
-    options = ["--clean", "--if-exists", "--single-transaction", "--no-owner", "--no-privileges"]
-    _run_postgres_tool("pg_restore", *options, str(source))
+    script = source.with_suffix(".sql")
+    options = ["--clean", "--if-exists", "--no-owner", "--no-privileges"]
+    _run_postgres_tool("pg_restore", *options, f"--file={script}", str(source), connect=False)
+    # --clean alone would leave the tables that the snapshot does not know. Only psql can drop those in the
+    # transaction that loads it.
+    drops = [
+        f"--command=DROP TABLE {connection.ops.quote_name(table)} CASCADE"
+        for table in connection.introspection.table_names()
+    ]
+    options = ["--no-psqlrc", "--single-transaction", "--set=ON_ERROR_STOP=1"]
+    _run_postgres_tool("psql", *options, *drops, f"--file={script}")
 
 
 def others_connected() -> bool:
@@ -55,13 +63,13 @@ def others_connected() -> bool:
         return False
 
 
-def _run_postgres_tool(tool: str, *arguments: str) -> None:
+def _run_postgres_tool(tool: str, *arguments: str, connect: bool = True) -> None:
     # What Django would give psql. The password goes in the environment, which other users cannot read.
     (_, *login, name), secrets = connection.client.settings_to_cmd_args_env(connection.settings_dict, [])
-    command = [tool, *login, f"--dbname={name}", *arguments]
+    command = [tool, *([*login, f"--dbname={name}"] if connect else []), *arguments]
     try:
         subprocess.run(command, env=os.environ | (secrets or {}), check=True, capture_output=True, text=True)
     except FileNotFoundError as error:
         raise InputError(f"{tool} is not installed. It comes with PostgreSQL's client tools.") from error
     except subprocess.CalledProcessError as error:
-        raise InputError(f"{tool} failed: {error.stderr.strip()}") from error
+        raise InputError(f"{tool} failed, and nothing was changed: {error.stderr.strip()}") from error

@@ -84,6 +84,17 @@ def test_an_unusable_backup_is_refused(backup, tmp_path, spoil, message):
     assert (result.returncode, message in result.stderr) == (2, True)
 
 
+def test_a_restore_that_the_database_refuses_changes_nothing(backup, tmp_path):
+    with ZipFile(backup[0]) as old, ZipFile(tmp_path / "spoiled.zip", "w") as new:
+        for name in old.namelist():
+            new.writestr(name, "a format from the future" if name == "database" else old.read(name))
+    with installation(tmp_path) as site:
+        site.command("token", "kept", "--create-admin")
+        result = site.command("restore", tmp_path / "spoiled.zip", check=False)
+        assert (result.returncode, "nothing was changed" in result.stderr) == (2, True)
+        site.command("token", "kept")
+
+
 def test_a_mistyped_data_folder_gives_no_empty_backup(tmp_path):
     with installation(tmp_path) as site:
         result = site.command("backup", tmp_path / "backup.zip", check=False)
