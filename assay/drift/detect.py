@@ -24,6 +24,7 @@ from assay.drift.results import (
 )
 from assay.drift.scan import BLOCKS_PER_POINT, Flags, Floats, Integers, Sequences, Stretch, critical_z
 from assay.errors import InputError
+from assay.formatting import percent
 
 _PART_OF_RATE: dict[Measure, float] = {"agreement": 0.7, "share": 0.2, "pace": 0.1}
 # Everyone gets faster with practice, so only a fall to this part of the earlier time is an alert.
@@ -185,7 +186,9 @@ class _Team:
     ) -> Alert:
         levels = [events.rate(rows) for rows in (stretch.before, stretch.during, stretch.after)]
         before, during = levels[0][0], levels[1][0]
-        message = f"{subject} {'rose' if during > before else 'fell'} from {before:.0%} to {during:.0%}"
+        message = (
+            f"{subject} {'rose' if during > before else 'fell'} from {percent(before)} to {percent(during)}"
+        )
         return self._alert(
             measure, stretch, named, levels, message, note, variable=variable.name, category=category
         )

@@ -1,6 +1,7 @@
 """Sentences for the figures that surprise people."""
 
 from assay.codebook import Variable
+from assay.formatting import exact, percent
 from assay.reliability.ratings import Paired
 from assay.reliability.results import Coefficient, Headline, VariableDetail
 
@@ -12,21 +13,22 @@ def explain_alpha(
         return [f"Alpha is undefined. {alpha.reason}"]
     notes = []
     share = paired.mass / paired.mass.sum()
-    chance = float(share @ share)
+    chance, agreeing = float(share @ share), percent(agreement.value)
     if agreement.value >= 0.8 and alpha.value < 0.6 and chance > 0.6:
+        commonest = _value_title(paired, variable, int(share.argmax()))
         notes.append(
-            f"Alpha is {alpha.value:z.2f} although agreement is {agreement.value:.0%}: "
-            f"{share.max():.0%} of the answers are {_value_title(paired, variable, int(share.argmax()))}, "
-            f"so chance alone would give {chance:.0%}. Alpha turns on the few other answers."
+            f"Alpha is {alpha.value:z.2f} although agreement is {agreeing}: "
+            f"{percent(share.max())} of the answers are {commonest}, "
+            f"so chance alone would give {percent(chance)}. Alpha turns on the few other answers."
         )
     elif agreement.value >= 0.8 and alpha.value < 0.6 and variable.level != "nominal":
         notes.append(
-            f"Alpha is {alpha.value:z.2f} although agreement is {agreement.value:.0%}: the few "
+            f"Alpha is {alpha.value:z.2f} although agreement is {agreeing}: the few "
             "disagreements are far apart on the scale. Check them for slips."
         )
     elif agreement.value < 0.6 and alpha.value >= 0.7:
         notes.append(
-            f"Alpha is {alpha.value:.2f} although only {agreement.value:.0%} of the pairs of answers are "
+            f"Alpha is {alpha.value:.2f} although only {agreeing} of the pairs of answers are "
             "the same: most differences are small, and alpha gives credit for being close."
         )
     if alpha.value < -0.05:
@@ -48,8 +50,8 @@ def explain_omissions(headline: Headline, threshold: float) -> list[str]:
     strict = headline.alpha_with_cannot_code.value if headline.alpha_with_cannot_code else None
     if alpha is not None and strict is not None and (alpha - strict >= 0.05 or strict < threshold <= alpha):
         notes.append(
-            f"{headline.cannot_code_rate:.1%} of the answers are “cannot code”, and alpha leaves them "
-            f"out. Counted as disagreement, they lower it from {alpha:z.2f} to {strict:z.2f}."
+            f"{percent(headline.cannot_code_rate, 1)} of the answers are “cannot code”, and alpha leaves "
+            f"them out. Counted as disagreement, they lower it from {alpha:z.2f} to {strict:z.2f}."
         )
     gate = headline.filter_alpha
     if gate and gate.value is not None and gate.value < threshold:
@@ -90,5 +92,5 @@ def _value_title(paired: Paired, variable: Variable, value: int) -> str:
     if variable.type == "multilabel":
         return "the same set of labels"
     return (
-        f"{paired.scale.points[value]:g}" if variable.is_numeric else f"“{variable.categories[value].title}”"
+        exact(paired.scale.points[value]) if variable.is_numeric else f"“{variable.categories[value].title}”"
     )

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from assay.codebook import Variable
+from assay.formatting import exact
 from assay.reliability.distances import Floats
 from assay.reliability.ratings import Paired
 from assay.reliability.results import Coefficient, Verdict
@@ -79,7 +80,7 @@ def _rarest(paired: Paired, variable: Variable) -> tuple[float, str]:
     counts = cases(paired)
     if variable.is_numeric:
         usual = int(counts.argmax())
-        return float(np.delete(counts, usual).sum()), f"values other than {paired.scale.points[usual]:g}"
+        return float(np.delete(counts, usual).sum()), f"values other than {exact(paired.scale.points[usual])}"
     subjects = [f"“{category.title}”" for category in variable.categories]
     if variable.type == "multilabel":
         counts = np.append(counts, paired.units - counts)

@@ -172,8 +172,8 @@ class ColumnReader:
     def _keep_numbers(self, column: Column, places: Integers, numbers: Floats) -> None:
         variable = self.variable
         allowed = np.abs(numbers) < 1e100
-        if variable.minimum is not None or variable.type == "ratio":
-            allowed &= numbers >= (variable.minimum or 0)
+        if variable.lowest is not None:
+            allowed &= numbers >= variable.lowest
         if variable.maximum is not None:
             allowed &= numbers <= variable.maximum
         column.answers[places] = np.where(allowed, 0, INVALID)

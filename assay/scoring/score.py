@@ -6,6 +6,7 @@ import numpy as np
 
 from assay.codebook import NOT_APPLICABLE
 from assay.figures import DEFAULT_DRAWS, DEFAULT_SEED
+from assay.formatting import percent
 from assay.scoring.categories import category_draws, confusion, places
 from assay.scoring.curves import probability_curves
 from assay.scoring.design import Design, Floats, Integers, Resampler, from_draws, mean_defined
@@ -54,7 +55,7 @@ def _score_variable(run: MatchedRun, pairs: MatchedVariable, draws: int, seed: i
     extras: dict[str, Any] = {"headline": lead}
     if lead.is_selective:
         counts["notes"].append(
-            f"{lead.title} may flatter the model: on {lead.skipped:.0%} of the units it gave no "
+            f"{lead.title} may flatter the model: on {percent(lead.skipped)} of the units it gave no "
             + ("number." if variable.is_numeric else "answer where any category would have been an error.")
         )
     if not variable.is_numeric:

@@ -12,6 +12,7 @@ from scipy import sparse, special
 
 from assay.errors import InputError
 from assay.figures import DEFAULT_DRAWS, DEFAULT_SEED, Estimate
+from assay.formatting import percent
 from assay.scoring.categories import JEFFREYS
 from assay.scoring.design import (
     MIN_DRAWN,
@@ -116,8 +117,8 @@ def _unused_model(coverage: float, is_complete: Mask, is_alike: Mask) -> Iterato
     """Why the model plays no part in the corrected share of the corpus, or of some groups."""
     if not is_complete.all():
         yield (
-            f"The run has predictions for {coverage:.1%} of the corpus. Where it covers less "
-            f"than {MIN_COVERAGE:.0%}, the corrected share comes from the gold units alone."
+            f"The run has predictions for {percent(coverage, 1)} of the corpus. Where it covers less "
+            f"than {percent(MIN_COVERAGE)}, the corrected share comes from the gold units alone."
         )
     if (is_complete & ~is_alike).any():
         where = "a group" if is_alike[0] else "the corpus"

@@ -5,7 +5,7 @@ from typing import Literal
 
 from assay.errors import InputError
 from assay.figures import CONFIDENCE, Estimate
-from assay.formatting import counted
+from assay.formatting import counted, percent
 from assay.scoring.options import CATEGORY_METRICS, ERROR_METRICS, Metric, Target
 from assay.scoring.results import MAX_SKIPPED, METRIC_TITLES, VariableScore, Verdict
 
@@ -94,7 +94,7 @@ def _skipped(score: VariableScore, metric: Metric, category: str | None) -> str 
     else:
         skipped = score.headline.skipped if metric.endswith("_f1") else 0
     if round(skipped, 12) > MAX_SKIPPED:
-        return f"The model left {skipped:.0%} of the units unanswered, which can raise this figure."
+        return f"The model left {percent(skipped)} of the units unanswered, which can raise this figure."
     return None
 
 

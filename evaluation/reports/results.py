@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from assay.codebook import Variable
 from assay.documents.blocks import Block, Figure, Heading, Paragraph, Table
-from assay.formatting import counted, figure, percent
+from assay.formatting import counted, exact, figure, percent
 from assay.scoring.results import METRIC_TITLES, Confusion, Metrics, VariableScore
 from evaluation.reports.history import selection
 from evaluation.reports.subject import Subject
@@ -47,7 +47,7 @@ def model(subject: Subject) -> Iterator[Block]:
         facts[f"Reading of “{name}”"] = sentences(
             f"{counted(len(reading.mapping), 'raw value')} mapped, as the bundle lists."
             * bool(reading.mapping),
-            f"Cut at {', '.join(f'{cut:g}' for cut in reading.cuts)}." * bool(reading.cuts),
+            f"Cut at {', '.join(map(exact, reading.cuts))}." * bool(reading.cuts),
             None if reading.threshold is None else f"Yes from a probability of {reading.threshold:g}.",
         )
     yield Heading("The model")
