@@ -11,7 +11,6 @@ from assay.reliability.results import (
     VERDICT_TITLES,
     Comparisons,
     FileReliability,
-    LeftOut,
     Reliability,
     SecondOpinion,
     VariableDetail,
@@ -46,7 +45,7 @@ def print_reliability(result: FileReliability) -> None:
     _print_summary("Reliability between coders", result)
     for name, detail in result.variables.items():
         sentences = [detail.verdict_reason] * (detail.alpha.value is not None) + detail.notes
-        sentences += _left_out(detail.left_out)
+        sentences += detail.left_out.notes
         if result.second_opinion:
             sentences.append(_second_opinion(result.second_opinion[name]))
         _say(f"{name}: {sentence}" for sentence in sentences)
@@ -145,9 +144,7 @@ def _print_comparisons(title: str, comparisons: Comparisons, *, with_matrices: b
             ["Coder", "Units", "Agreement", _ALPHA],
             [(coder, each.units, each.agreement.value, each.alpha) for coder, each in rows],
         )
-        _say(
-            f"{name}: {sentence}\n" for sentence in figures.pooled.notes + _left_out(figures.pooled.left_out)
-        )
+        _say(f"{name}: {sentence}\n" for sentence in figures.pooled.notes + figures.pooled.left_out.notes)
         for coder, each in figures.coders.items():
             if with_matrices and (matrix := each.confusion) and 0 < len(matrix.codes) <= MOST_ROWS:
                 print_table(
@@ -162,11 +159,6 @@ def _table(title: str, header: list[str], rows: list[tuple[object, ...]]) -> Non
         print_table(title, header, rows[:MOST_ROWS])
     if len(rows) > MOST_ROWS:
         typer.echo(f"  {len(rows) - MOST_ROWS:,} more rows are in the output of --json.\n")
-
-
-def _left_out(left_out: LeftOut) -> list[str]:
-    causes = [f"{count:,} {cause.replace('_', ' ')}" for cause, count in left_out if count]
-    return [f"Codings left out: {', '.join(causes)}."] if causes else []
 
 
 def _second_opinion(opinion: SecondOpinion) -> str:

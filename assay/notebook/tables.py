@@ -81,9 +81,7 @@ def _reliability_html(result: Reliability | FileReliability) -> Iterator[str]:
         ],
     )
     for name, each in variables.items():
-        left_out = [f"{count:,} {cause.replace('_', ' ')}" for cause, count in each.left_out if count]
-        notes = [f"Codings left out: {', '.join(left_out)}."] * bool(left_out) + each.notes
-        yield _paragraphs(f"{name}: {note}" for note in notes)
+        yield _paragraphs(f"{name}: {note}" for note in (*each.left_out.notes, *each.notes))
     if isinstance(result, FileReliability):
         yield _paragraphs(result.notes)
     for field, title in (

@@ -47,6 +47,12 @@ class LeftOut(Figures):
     cannot_code: int = 0
     unpaired: int = Field(default=0, description="Answers with no second answer to compare them with.")
 
+    @property
+    def notes(self) -> list[str]:
+        """A sentence that lists them, if there are any."""
+        causes = [f"{count:,} {cause.replace('_', ' ')}" for cause, count in self if count]
+        return [f"Codings left out: {', '.join(causes)}."] if causes else []
+
 
 class Headline(Figures):
     """What the dashboard leads with for one variable."""

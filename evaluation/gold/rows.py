@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 
 from pydantic_core import to_json
 
-from annotation.bulk import CHUNK_ROWS, insert_rows
+from annotation.bulk import insert_rows
+from annotation.imports.leftovers import delete_in_chunks
 from assay.codebook import Answer, Answers, Variable
 from assay.gold.outcomes import TIED, Outcome, add_to_summary, settle
 from assay.gold.rules import VariableSummary
@@ -57,8 +58,7 @@ def clear_units(gold_set: GoldSet) -> None:
     """Until `counted_at` is set again, nothing reads the units."""
     gold_set.counted_at = None
     gold_set.save(update_fields=["counted_at"])
-    while chunk := list(gold_set.units.values_list("pk", flat=True)[:CHUNK_ROWS]):
-        GoldUnit.objects.filter(pk__in=chunk).delete()
+    delete_in_chunks(gold_set.units.all())
 
 
 def write_units(gold_set: GoldSet, rows: Iterable[Row], count: int, as_of: datetime) -> None:
