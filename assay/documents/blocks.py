@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
-from itertools import count
+from dataclasses import dataclass, field, replace
+from itertools import compress, count
 from typing import TYPE_CHECKING, Literal
 
 if TYPE_CHECKING:
@@ -37,6 +37,12 @@ class Table:
     note: str = ""
     # By (row, column), a background from 0 (none) to 1.
     shades: Mapping[tuple[int, int], float] = field(default_factory=dict)
+
+    def without_empty_columns(self) -> "Table":
+        """For a table with a header and no shades."""
+        kept = [any(cells) for cells in self.columns]
+        header, *rows = (list(compress(cells, kept)) for cells in (self.header or (), *self.rows))
+        return replace(self, header=header, rows=rows)
 
     @property
     def columns(self) -> list[tuple[str, ...]]:

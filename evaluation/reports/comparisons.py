@@ -31,24 +31,21 @@ def beside_coders(subject: Subject, variable: Variable) -> Iterator[Block]:
     def led(metrics: Metrics | None) -> Estimate | None:
         return metrics.figure(*leading(variable)) if metrics else None
 
-    header = ["Coder", "Units", "That coder", "The model", "Coder's lead", "p", "Stands in"]
+    is_tested = found.passes is not None
     rows = [
         [
             *(coder, f"{each.units:,}", bracketed(led(each.coder)), bracketed(led(each.model))),
-            *(
-                figure((each.coder_advantage or 0) - (each.model_advantage or 0)),
-                p_value(each.p),
-                "yes" if each.beaten else "no",
-            ),
+            figure((each.coder_advantage or 0) - (each.model_advantage or 0)),
+            p_value(each.p) * is_tested,
+            ("yes" if each.beaten else "no") * is_tested,
         ]
         for coder, each in sorted(compared.items())
     ]
-    width = len(header) - 2 * (found.passes is None)
     recalls = ", ".join(f"“{variable.titles[code]}” {bracketed(each)}" for code, each in found.recall.items())
     yield Table(
         f"{lead.title} of each coder and of the model on “{variable.name}”, against the other coders",
-        header[:width],
-        [row[:width] for row in rows],
+        ["Coder", "Units", "That coder", "The model", "Coder's lead", "p", "Stands in"],
+        rows,
         note=sentences(
             f"For coders who share {MIN_UNITS} units with others, on the units where they gave an answer.",
             "The lead is the share of units where the coder fits the others better, less that where the "
@@ -59,7 +56,7 @@ def beside_coders(subject: Subject, variable: Variable) -> Iterator[Block]:
             f"Its recall against all coders' majority: {recalls}." * bool(recalls),
             reasons(led(side) for each in compared.values() for side in (each.coder, each.model)),
         ),
-    )
+    ).without_empty_columns()
 
 
 def by_group(subject: Subject, variable: Variable) -> Iterator[Block]:

@@ -64,30 +64,28 @@ def _paired(subject: Subject, name: str, chosen: str, title: str) -> Iterator[Bl
     own = [pair for pair in pairs if chosen in (pair.first, pair.second)]
     if not own:
         return
-    rows = []
-    for pair in own:
-        leads = pair.first == chosen
-        row = [
-            pair.second if leads else pair.first,
+    rows = [
+        [
+            pair.second if pair.first == chosen else pair.first,
             f"{pair.units:,}",
-            bracketed(pair.difference if leads else _negated(pair.difference)),
+            bracketed(pair.difference if pair.first == chosen else _negated(pair.difference)),
             p_value(pair.p_holm),
             "yes" if pair.distinguishable else "no",
+            p_value(pair.mcnemar.p_holm) if pair.mcnemar else "",
         ]
-        rows.append([*row, p_value(pair.mcnemar.p_holm) if pair.mcnemar else ""])
-    header = ["Other run", "Units", f"Difference in {title}", "p", "Told apart", "McNemar p"]
-    width = len(header) - (not any(pair.mcnemar for pair in own))
+        for pair in own
+    ]
     yield Table(
         f"“{chosen}” minus each other run on “{name}”, paired on the same units",
-        header[:width],
-        [row[:width] for row in rows],
+        ["Other run", "Units", f"Difference in {title}", "p", "Told apart", "McNemar p"],
+        rows,
         note=sentences(
             f"P-values, but not intervals, are Holm-adjusted over {counted(len(pairs), 'pair')} of runs.",
-            "McNemar's exact test compares accuracy." * (width == len(header)),
+            "McNemar's exact test compares accuracy." * any(pair.mcnemar for pair in own),
             f"Only the best {MAX_RUNS} runs are compared." * (len(subject.views) > MAX_RUNS),
             reasons(pair.difference for pair in own),
         ),
-    )
+    ).without_empty_columns()
 
 
 def _negated(estimate: Estimate) -> Estimate:
