@@ -1,7 +1,6 @@
 """Many rows at once. The ORM takes seven times as long as the database's own bulk paths."""
 
-from array import array
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain, groupby, islice
 from typing import Any
 
@@ -52,16 +51,6 @@ def fetch_rows(values: models.QuerySet[Any, Any]) -> list[tuple[Any, ...]]:
     with connection.cursor() as cursor:
         cursor.execute(*values.query.sql_with_params())
         return list(cursor.fetchall())
-
-
-def pk_lists(rows: models.QuerySet[Any], size: int) -> Iterator[str]:
-    """The rows' primary keys, `size` at a time, as SQL. The ORM is slow to prepare so many parameters.
-
-    No cursor stays open meanwhile. On SQLite, one would make its connection's next write fail.
-    """
-    pks = array("q", rows.values_list("pk", flat=True).iterator())
-    for start in range(0, len(pks), size):
-        yield ", ".join(map(str, pks[start : start + size]))
 
 
 def _constants(

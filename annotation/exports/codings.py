@@ -8,8 +8,9 @@ from typing import Any
 import pandas as pd
 from django.db.models import QuerySet
 
+from annotation.batches import fetch_in_batches
 from annotation.exports.columns import DETAILS, ROUND_COLUMNS, own_names
-from annotation.exports.frames import fetch_in_batches, in_frames
+from annotation.exports.frames import in_frames
 from annotation.exports.options import CodingsExport
 from annotation.models import Coding, Project, Round
 from assay.codebook import Variable

@@ -5,9 +5,10 @@ from collections.abc import Iterator
 import pandas as pd
 
 from annotation.access import Can
+from annotation.batches import fetch_in_batches
 from annotation.corpus import shown_columns
 from annotation.exports.columns import own_names
-from annotation.exports.frames import fetch_in_batches, in_frames
+from annotation.exports.frames import in_frames
 from annotation.imports.columns import metadata_columns
 from annotation.models import Member
 

@@ -3,7 +3,8 @@
 from django.apps import apps
 from django.db import connection, models
 
-from annotation.bulk import CHUNK_ROWS, pk_lists
+from annotation.batches import among_pks, pk_batches
+from annotation.bulk import CHUNK_ROWS
 from annotation.imports.pacing import give_way
 from annotation.models import (
     Assignment,
@@ -47,7 +48,7 @@ def _rows(source: Import) -> list[models.QuerySet[models.Model]]:
 def delete_in_chunks(rows: models.QuerySet[models.Model]) -> None:
     """The ORM would load every row, and delete them all in one transaction."""
     with connection.cursor() as cursor:
-        for at, pks in enumerate(pk_lists(rows.order_by("pk"), CHUNK_ROWS)):
+        for at, pks in enumerate(pk_batches(rows.order_by("pk"), CHUNK_ROWS)):
             if at:
                 give_way()
-            cursor.execute(f"DELETE FROM {rows.model._meta.db_table} WHERE id IN ({pks})")
+            cursor.execute(f"DELETE FROM {rows.model._meta.db_table} WHERE {among_pks(rows.model, pks)}")

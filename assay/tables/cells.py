@@ -49,8 +49,13 @@ def _list_text(values: list[object]) -> str:
 
 
 def column_text(values: "pd.Series[Any]") -> "pd.Series[str]":
-    if isinstance(values.dtype, pd.StringDtype) or infer_dtype(values) in ("string", "empty"):
+    kind = infer_dtype(values)
+    if isinstance(values.dtype, pd.StringDtype) or kind in ("string", "empty"):
         return values.astype("str").fillna("")
+    if kind in ("boolean", "integer", "floating"):
+        # Of one type, equal values have one text. A gap's place is -1.
+        places, distinct = pd.factorize(values)
+        return pd.Series(pd.array([*map(cell_text, distinct.tolist()), ""], "str").take(places), values.index)
     return pd.Series(list(map(cell_text, values.tolist())), values.index, dtype="str")
 
 

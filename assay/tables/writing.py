@@ -97,15 +97,17 @@ def _csv(frames: Iterator[pd.DataFrame]) -> Iterator[bytes]:
             # Without the byte order mark, Excel reads UTF-8 as the system's encoding.
             yield (",".join(_csv_cells(pd.Series(frame.columns))) + "\r\n").encode("utf-8-sig")
         if frame.size:
-            columns = [_csv_column(values) for _, values in frame.items()]
-            lines = pc.binary_join_element_wise(*columns, pa.scalar(",", pa.large_string()))
-            yield "\r\n".join([*lines.to_pylist(), ""]).encode()
+            yield "\r\n".join([*_csv_lines(frame), ""]).encode()
 
 
-def _csv_column(values: "pd.Series[Any]") -> pa.Array:
-    """Most columns have few distinct cells, and each is examined once."""
-    places, distinct = pd.factorize(column_text(values))
-    return pa.array(_csv_cells(pd.Series(distinct)), pa.large_string()).take(places)
+def _csv_lines(frame: pd.DataFrame) -> list[str]:
+    """A table has few distinct cells, and each is examined once."""
+    texts = pd.concat([column_text(values) for _, values in frame.items()], ignore_index=True)
+    places, distinct = pd.factorize(texts)
+    cells = pa.array(_csv_cells(pd.Series(distinct)), pa.large_string())
+    columns = map(cells.take, places.reshape(-1, len(frame)))
+    lines: list[str] = pc.binary_join_element_wise(*columns, pa.scalar(",", pa.large_string())).to_pylist()
+    return lines
 
 
 def _csv_cells(values: "pd.Series[Any]") -> "pd.Series[str]":
@@ -116,13 +118,13 @@ def _csv_cells(values: "pd.Series[Any]") -> "pd.Series[str]":
 
 
 def _typed_rows(frame: pd.DataFrame) -> Iterator[tuple[object, ...]]:
-    columns = ([_typed(value) for value in values.tolist()] for _, values in frame.items())
+    columns = ([x if type(x) is str else _typed(x) for x in values.tolist()] for _, values in frame.items())
     return zip(*columns, strict=True)
 
 
 def _typed(value: object) -> object:
     """The value as JSON holds it."""
-    if isinstance(value, str | int):
+    if value is None or isinstance(value, str | int):
         return value
     if isinstance(value, float) and math.isfinite(value):
         return int(value) if value.is_integer() and abs(value) < _EXCEL_DIGITS else value

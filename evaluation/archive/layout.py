@@ -33,7 +33,8 @@ MANIFEST = "assay-archive.json"
 
 Model = type[models.Model]
 Column = models.Field
-Row = dict[str, Any]
+# Some rows of a table, by column.
+Batch = dict[str, Sequence[Any]]
 
 LEFT_OUT: dict[Model, str] = {
     ApiToken: "a secret",
@@ -112,7 +113,7 @@ def file_entry(model: Model, column: str, number: int) -> str:
     return f"files/{model._meta.label_lower}/{column}-{number}"
 
 
-def translate_json_keys(model: Model, row: Row, translate: Callable[[Model, Any], int | None]) -> None:
+def translate_json_keys(model: Model, batch: Batch, translate: Callable[[Model, Any], int | None]) -> None:
     def visit(holder: Any, path: Sequence[str], target: Model) -> None:
         if isinstance(holder, list):
             for item in holder:
@@ -124,7 +125,8 @@ def translate_json_keys(model: Model, row: Row, translate: Callable[[Model, Any]
                 holder[path[0]] = translate(target, holder[path[0]])
 
     for path, target in KEYS_IN_JSON.get(model, {}).items():
-        visit(row, path.split("."), target)
+        name, *inside = path.split(".")
+        visit(list(batch.get(name, ())), inside, target)
 
 
 def _is_archived(model: Model) -> bool:

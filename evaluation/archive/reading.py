@@ -5,6 +5,7 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import date
+from io import BufferedReader
 from typing import IO, Annotated, Any, Literal
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 
@@ -12,14 +13,16 @@ from django.core.files import File
 from django.db import models
 from pydantic import AwareDatetime, Base64Bytes, Field, FiniteFloat, TypeAdapter, ValidationError
 
+from annotation.bulk import CHUNK_ROWS
 from annotation.models import Project, Unit
 from assay.errors import InputError
 from assay.figures import Figures
 from assay.tables.limits import MAX_RECORD_LENGTH, MAX_ROWS, MAX_UNITS, check_limit, check_unpacked
 from evaluation.archive import layout
-from evaluation.archive.layout import Column, Listing, Manifest, Model, Row
+from evaluation.archive.layout import Batch, Column, Listing, Manifest, Model
 
 _MAX_MANIFEST_BYTES = 2**20
+_BATCH_BYTES = 8 * 2**20
 _ENCRYPTED = 0x1
 _NUL = re.compile(rb"(?<!\\)(?:\\\\)*\\u0000")
 _NEWER = "This archive was made by a newer version of Assay. Upgrade this installation, then restore it."
@@ -97,24 +100,27 @@ class Archive:
             raise damaged(f"{name} is encrypted, or packed in another way")
         return self._zipped.open(entry)
 
-    def rows(self, model: Model) -> Iterator[tuple[Row, int]]:
-        """Each row, with its size in bytes."""
+    def batches(self, model: Model) -> Iterator[Batch]:
         listing, name = self.tables[model], layout.table_entry(model)
         columns = {column.attname: column for column in layout.columns_of(model)}
         types = tuple(self._type_of(model, columns[column]) for column in listing.columns)
         adapter: TypeAdapter[tuple[Any, ...]] = TypeAdapter(tuple[types])  # type: ignore[valid-type]
-        with self.open(name) as entry:
+        rows, size = [], 0
+        with BufferedReader(self.open(name)) as entry:
             for number in range(1, listing.rows + 1):
                 line = entry.readline(MAX_RECORD_LENGTH)
                 if b"\\u0000" in line and _NUL.search(line):
                     raise damaged(f"line {number:,} of {name} holds a NUL character")
                 try:
-                    values = adapter.validate_json(line, strict=True)
+                    rows.append(adapter.validator.validate_json(line, strict=True))
                 except ValidationError as error:
                     first = error.errors()[0]
                     place = f", {listing.columns[int(first['loc'][0])]}" if first["loc"] else ""
                     raise damaged(f"line {number:,} of {name}{place}: {first['msg']}") from None
-                yield dict(zip(listing.columns, values, strict=True)), len(line)
+                size += len(line)
+                if len(rows) == CHUNK_ROWS or size > _BATCH_BYTES or number == listing.rows:
+                    yield dict(zip(listing.columns, zip(*rows, strict=True), strict=True))
+                    rows, size = [], 0
             if entry.read(1):
                 raise damaged(f"{name} has more rows than are listed")
 

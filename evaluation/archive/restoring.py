@@ -1,9 +1,10 @@
 """Restoring an archive in chunks. Nobody sees the project until the last step gives it an owner."""
 
 from array import array
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from datetime import datetime
-from functools import partial
+from functools import cache, partial
+from secrets import token_hex
 from typing import Any
 from uuid import uuid4
 
@@ -14,20 +15,17 @@ from django.db import DEFAULT_DB_ALIAS, DataError, IntegrityError, connections, 
 from pydantic_core import to_json
 
 from annotation.accounts.joining import free_name
-from annotation.bulk import CHUNK_ROWS, insert_rows
-from annotation.imports.pacing import give_way
+from annotation.bulk import insert_rows
 from annotation.imports.uploads import project_folder
 from annotation.log import record
 from annotation.models import Import, Member, Project, Role
 from assay_jobs.running import report_progress
 from evaluation.archive import layout
 from evaluation.archive.keys import reserve_keys
-from evaluation.archive.layout import Column, Model, Row
+from evaluation.archive.layout import Batch, Column, Model
 from evaluation.archive.reading import Archive, damaged
 from evaluation.archive.soundness import check_project, refusing, with_sealed_parts
 from evaluation.models import Score
-
-_CHUNK_BYTES = 8 * 2**20
 
 
 def restore(archive: Archive, *, project_id: int, user: User, name: str | None) -> None:
@@ -59,68 +57,66 @@ class _Restorer:
 
     def insert(self) -> None:
         for model in self.archive.tables:
-            names = self.archive.tables[model].columns
-            for chunk in self._chunks(model):
-                try:
-                    insert_rows(model, ["id", *names], chunk)
-                except (IntegrityError, DataError):
-                    plural = model._meta.verbose_name_plural
-                    raise damaged(f"its {plural} repeat or contradict each other") from None
-                self.inserted += len(chunk)
-                report_progress(
-                    0.9 * self.inserted / self.total, f"Restoring {model._meta.verbose_name_plural}"
-                )
-                if len(chunk) == CHUNK_ROWS:
-                    give_way()
+            self._insert_table(model)
         for model, pk, moment in self.last:
             try:
                 model._base_manager.filter(pk=pk).update(**{layout.SET_LAST[model]: moment})
             except IntegrityError:
                 raise damaged(f"a {model._meta.verbose_name} is incomplete") from None
 
-    def _chunks(self, model: Model) -> Iterator[list[tuple[Any, ...]]]:
+    def _insert_table(self, model: Model) -> None:
+        plural, done = model._meta.verbose_name_plural, 0
         listed = self.archive.tables[model].columns
         columns = [column for column in layout.columns_of(model) if column.attname in listed]
-        references = {c.attname: target for c in columns if (target := layout.target_of(c))}
-        references |= {name: target for (owner, name), target in layout.BOUNDS.items() if owner is model}
-        files = [column.attname for column in columns if isinstance(column, models.FileField)]
-        encoders = {column.attname: encode for column in columns if (encode := _encoder(column))}
-        chunk, chunk_bytes = [], 0
-        for number, (row, size) in enumerate(self.archive.rows(model), 1):
-            pk = self.keys[model][number - 1]
-            for name, target in references.items():
-                if row[name]:
-                    if target is model and row[name] >= number:
-                        raise damaged(f"a {model._meta.verbose_name} follows from itself or a later one")
-                    row[name] = self.keys[target][row[name] - 1]
-            for name in files:
-                row[name] = self._store(layout.file_entry(model, name, number)) if row[name] else ""
-            self._adapt(model, pk, row)
-            for name, encode in encoders.items():
-                if row[name] is not None:
-                    row[name] = encode(row[name])
-            chunk.append((pk, *row.values()))
-            chunk_bytes += size
-            if len(chunk) == CHUNK_ROWS or chunk_bytes > _CHUNK_BYTES:
-                yield chunk
-                chunk, chunk_bytes = [], 0
-        yield chunk
+        for batch in self.archive.batches(model):
+            numbers = range(done + 1, done + 1 + len(next(iter(batch.values()))))
+            batch["id"] = self.keys[model][done : numbers[-1]]
+            for column in columns:
+                batch[column.attname] = self._resolved(model, column, numbers, batch[column.attname])
+            self._adapt(model, batch)
+            for column in columns:
+                if encode := _encoder(column):
+                    batch[column.attname] = [None if x is None else encode(x) for x in batch[column.attname]]
+            try:
+                insert_rows(model, list(batch), zip(*batch.values(), strict=True))
+            except (IntegrityError, DataError):
+                raise damaged(f"its {plural} repeat or contradict each other") from None
+            done = numbers[-1]
+            report_progress(0.9 * (self.inserted + done) / self.total, f"Restoring {plural}")
+        self.inserted += done
 
-    def _adapt(self, model: Model, pk: int, row: Row) -> None:
-        layout.translate_json_keys(model, row, self._key)
-        if (name := layout.SET_LAST.get(model)) and row.get(name):
-            self.last.append((model, pk, row[name]))
-            row[name] = None
-        if model is Member and row["role"] == Role.OWNER:
-            row["role"] = Role.RESEARCHER.value
+    def _resolved(
+        self, model: Model, column: "Column[Any, Any]", numbers: range, values: Sequence[Any]
+    ) -> Sequence[Any]:
+        """With primary keys and stored files in place of the archive's references to them."""
+        numbered = zip(numbers, values, strict=True)
+        if isinstance(column, models.FileField):
+            entry = partial(layout.file_entry, model, column.attname)
+            return [self._store(entry(number)) if has_file else "" for number, has_file in numbered]
+        target = layout.target_of(column) or layout.BOUNDS.get((model, column.attname))
+        if target is None:
+            return values
+        if target is model and any(value and value >= number for number, value in numbered):
+            raise damaged(f"a {model._meta.verbose_name} follows from itself or a later one")
+        keys = self.keys[target]
+        return [value and keys[value - 1] for value in values]
+
+    def _adapt(self, model: Model, batch: Batch) -> None:
+        layout.translate_json_keys(model, batch, self._key)
+        if (name := layout.SET_LAST.get(model)) and name in batch:
+            self.last += [(model, pk, at) for pk, at in zip(batch["id"], batch[name], strict=True) if at]
+            batch[name] = [None] * len(batch[name])
+        if model is Member:
+            batch["role"] = [Role.RESEARCHER.value if role == Role.OWNER else role for role in batch["role"]]
         elif model is Import:
-            if not row.get("complete") or "file" not in row:
+            if not all(batch.get("complete", [False])) or "file" not in batch:
                 raise damaged("it holds an import that is not complete")
             # The upload is gone, and its old path could name another project's file here.
-            row["file"]["path"] = self._new_path()
+            batch["file"] = [file | {"path": self._new_path()} for file in batch["file"]]
         elif model is Score:
+            rows = (dict(zip(batch, row, strict=True)) for row in zip(*batch.values(), strict=True))
             with refusing("a score"):
-                row["figure_data"] = with_sealed_parts(Score(**row))
+                batch["figure_data"] = [with_sealed_parts(Score(**row)) for row in rows]
 
     def _key(self, model: Model, number: Any) -> int | None:
         keys = self.keys[model]
@@ -140,7 +136,9 @@ def _encoder(column: "Column[Any, Any]") -> Callable[[Any], Any] | None:
         return lambda value: to_json(value).decode()
     if isinstance(column, models.UUIDField):
         # They are unique in an installation, which may hold the original too.
-        return lambda _: uuid4().hex
+        return lambda _: token_hex(16)
     if isinstance(column, models.DateField):
-        return partial(column.get_db_prep_value, connection=connections[DEFAULT_DB_ALIAS], prepared=True)
+        return cache(
+            partial(column.get_db_prep_value, connection=connections[DEFAULT_DB_ALIAS], prepared=True)
+        )
     return None

@@ -3,6 +3,7 @@
 import io
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import islice
 from pathlib import Path
 from zipfile import BadZipFile, ZipFile
 
@@ -10,6 +11,7 @@ import pyarrow
 import pyarrow.parquet
 from django.core.exceptions import ObjectDoesNotExist
 
+from annotation.batches import BATCH_ROWS, fetch_in_batches
 from annotation.models import Coding, Project, Round, SampleFrame
 from assay.analogies.answering import check_file
 from assay.analogies.vectors import VectorFile
@@ -87,12 +89,16 @@ def _check_answers(round_: Round) -> None:
     variables = round_.codebook_version.codebook.by_name
     missing = {NOT_APPLICABLE, CANNOT_CODE}
     allowed = {name: {*variable.codes, *missing} for name, variable in variables.items()}
-    codings = Coding.objects.filter(assignment__round=round_)
-    for answers in codings.values_list("answers", flat=True).distinct().iterator():
-        for name, value in answers.items():
-            values = value if isinstance(value, list) else [value]
+    codings = fetch_in_batches(Coding.objects.filter(assignment__round=round_), ["answers"])
+    while batch := list(islice(codings, BATCH_ROWS)):
+        given = {
+            (name, tuple(value) if type(value) is list else value)
+            for (answers,) in batch
+            for name, value in answers.items()
+        }
+        for name, value in given:
             if variables[name].codes:
-                fits = allowed[name].issuperset(values)
+                fits = allowed[name].issuperset(value if isinstance(value, tuple) else [value])
             else:
                 fits = not variables[name].is_scored or isinstance(value, int | float) or value in missing
             if not fits:

@@ -10,27 +10,27 @@ import numpy as np
 import pandas as pd
 
 from annotation.bulk import fetch_rows
-from assay.codebook import CANNOT_CODE, NOT_APPLICABLE
+from assay.codebook import CANNOT_CODE, NOT_APPLICABLE, Variable
 from assay.codebook.files import to_json
 from assay.scoring.options import CATEGORY_METRICS
 from assay.scoring.reading import INAPPLICABLE, INVALID, MISSING, UNCODABLE, ColumnReader, Vocabulary
 from assay.tables.writing import Chunks, write_table
 from assay_jobs.running import report_progress
-from evaluation.gold.frames import read_outcomes
+from evaluation.gold.frames import read_gold_design, read_outcomes
 from evaluation.reports.subject import WITHHELD, Subject
 from evaluation.scores.analyses import matched
 from evaluation.scores.view import ScoreView
 
 # A longer prediction may quote the text, unless it is an answer as it stands.
 _LONGEST_FREE_TEXT = 30
+_CODED = ["unit", "variable", "coder", "answer", "kind"]
 _PREDICTED = ["run", "repetition", "unit", "variable", "raw"]
 _REPORTED = ["run", "variable", "metric", "category", "value"]
 _STATES = {MISSING: "", INVALID: "[invalid]", UNCODABLE: CANNOT_CODE, INAPPLICABLE: NOT_APPLICABLE}
 
 
 def write_bundle(subject: Subject, file: IO[bytes]) -> None:
-    labels, how = read_outcomes(subject.gold_set, subject.open_units)
-    units = _units(subject, labels.index)
+    units = _units(subject, read_gold_design(subject.gold_set, subject.open_units).index)
     ids = units["unit"]
     study: dict[str, Any] = _study(subject)
     values: list[pd.DataFrame] = []
@@ -44,10 +44,7 @@ def write_bundle(subject: Subject, file: IO[bytes]) -> None:
             bundle.writestr(name, files(__package__).joinpath("bundled", name).read_bytes())
         bundle.writestr("codebook.json", to_json(subject.codebook))
         add("units.csv", units.reset_index(drop=True))
-        add(
-            "gold.csv",
-            (_long(ids, name, label=labels[name], decided_by=how[name]) for name in labels.columns),
-        )
+        add("gold.csv", _gold(subject, ids))
         add("codings.csv", _codings(subject, ids))
         add("predictions.csv", _predictions(subject, ids, study["runs"], values))
         add("values.csv", values)
@@ -105,19 +102,32 @@ def _cell(answer: object) -> object:
     return json.dumps(sorted(answer), ensure_ascii=False) if isinstance(answer, list | tuple) else answer
 
 
-def _long(ids: "pd.Series[str]", name: str, **columns: Any) -> pd.DataFrame:
-    cells = {title: list(map(_cell, pd.Series(column, dtype=object))) for title, column in columns.items()}
-    return pd.DataFrame({"unit": ids.to_numpy(), "variable": name, **cells}, dtype=object)
+def _cells(variable: Variable, answers: "pd.Series[Any]") -> "pd.Series[Any]":
+    return answers.map(_cell) if variable.type == "multilabel" else answers
+
+
+def _gold(subject: Subject, ids: "pd.Series[str]") -> Iterator[pd.DataFrame]:
+    labels, how = read_outcomes(subject.gold_set, subject.open_units)
+    for variable in subject.gold_set.variables:
+        name = variable.name
+        columns = {
+            "unit": ids,
+            "variable": name,
+            "label": _cells(variable, labels[name]),
+            "decided_by": how[name],
+        }
+        yield pd.DataFrame(columns).reset_index(drop=True)
 
 
 def _codings(subject: Subject, ids: "pd.Series[str]") -> Iterator[pd.DataFrame]:
     # Sorted, since the stored order of a unit's coders follows their names.
     votes = subject.votes[subject.votes.index.isin(ids.index, level="unit")].sort_index()
-    for name in votes:
-        answers = votes[name].dropna()
-        units, coders = (answers.index.get_level_values(level) for level in ("unit", "coder"))
-        kinds = subject.vote_kinds.reindex(answers.index)
-        yield _long(ids.loc[units], str(name), coder=coders, answer=answers, kind=kinds)
+    units, coders = (votes.index.get_level_values(level) for level in ("unit", "coder"))
+    kinds = subject.vote_kinds.reindex(votes.index)
+    voters = pd.DataFrame({"unit": ids.loc[units].array, "coder": coders, "kind": kinds.array})
+    for variable in subject.gold_set.variables:
+        answers = _cells(variable, votes[variable.name].reset_index(drop=True))
+        yield voters.assign(variable=variable.name, answer=answers).loc[answers.notna(), _CODED]
 
 
 def _predictions(
@@ -160,7 +170,7 @@ def _predictions(
                 raw = raw.mask(is_free & (raw.str.len() > _LONGEST_FREE_TEXT), numbered)
             table = pd.DataFrame({"run": run.name, "variable": name, "raw": raw, "answer": answers})
             values.append(table.drop_duplicates("raw"))
-            yield table.assign(repetition=turn + 1, unit=ids.to_numpy()[place])[_PREDICTED]
+            yield table.assign(repetition=turn + 1, unit=ids.array[place])[_PREDICTED]
 
 
 def _reported(subject: Subject) -> Iterator[tuple[str, str, str, str, float | None]]:
