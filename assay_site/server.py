@@ -67,6 +67,7 @@ def _waitress_options() -> dict[str, Any]:
         "threads": THREADS,
         "connection_limit": MAX_CONNECTIONS,
         "asyncore_use_poll": True,
+        "recv_bytes": 64 * 1024,  # at the default of 8 KB, an upload takes twice as long
         "max_request_body_size": settings.MAX_UPLOAD_BYTES + FORM_OVERHEAD_BYTES,
     }
     if settings.PUBLIC_URL.startswith("https://"):

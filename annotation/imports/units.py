@@ -1,7 +1,10 @@
 """Importing texts and their metadata."""
 
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
+from typing import TypeVar
 
 import pandas as pd
 
@@ -17,6 +20,8 @@ from assay.tables.table import Table
 from assay.tables.units import UnitChunk, Units, read_units
 from assay_jobs.running import report_progress
 
+Item = TypeVar("Item")
+
 
 def import_units(project: Project, table: Table, options: UnitsOptions, source: Import | None) -> UnitsReport:
     """Without a `source`, nothing is written."""
@@ -27,9 +32,7 @@ def import_units(project: Project, table: Table, options: UnitsOptions, source: 
     characters = 0
     for units in files:
         writer.start_file()
-        for chunk in map(_trimmed, units):
-            is_empty = profile.add(chunk, units.table.name).tolist()
-            texts = [None if empty else text for empty, text in zip(is_empty, chunk.texts, strict=True)]
+        for chunk, texts in _one_ahead(_profiled(units, profile)):
             metadata = {str(column): cells.tolist() for column, cells in chunk.metadata.items()}
             writer.add(chunk.ids, texts, metadata, partial(_refusal, units, chunk.rows))
             if source:
@@ -52,6 +55,22 @@ def import_units(project: Project, table: Table, options: UnitsOptions, source: 
         lengths=profile.lengths(),
         groupings=profile.groupings(),
     )
+
+
+def _profiled(units: Units, profile: TextProfile) -> Iterator[tuple[UnitChunk, list[str | None]]]:
+    """Each chunk, and its texts with None for an empty one."""
+    for chunk in map(_trimmed, units):
+        is_empty = profile.add(chunk, units.table.name).tolist()
+        yield chunk, [None if empty else text for empty, text in zip(is_empty, chunk.texts, strict=True)]
+
+
+def _one_ahead(items: Iterator[Item]) -> Iterator[Item]:
+    """Another thread reads on while the database writes, so `items` must make no query."""
+    with ThreadPoolExecutor(1) as reader:
+        coming = reader.submit(next, items, None)
+        while (item := coming.result()) is not None:
+            coming = reader.submit(next, items, None)
+            yield item
 
 
 def _trimmed(chunk: UnitChunk) -> UnitChunk:

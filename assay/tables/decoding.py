@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import partial
+from io import StringIO
 from pathlib import Path
 from typing import TextIO
 
@@ -64,7 +64,9 @@ def _explained(encoding: str, name: str) -> Iterator[None]:
 
 
 def bounded_lines(file: TextIO) -> Iterator[str]:
-    for line in iter(partial(file.readline, MAX_RECORD_LENGTH + 1), ""):
-        if len(line) > MAX_RECORD_LENGTH:
-            check_limit(len(line), MAX_RECORD_LENGTH, "characters in one line")
-        yield line
+    """Read in large blocks: a thread that makes many short reads keeps all other threads from running."""
+    while block := file.read(8 * _BLOCK):
+        *lines, last = StringIO(block + file.readline(MAX_RECORD_LENGTH + 1), newline="")
+        yield from lines
+        check_limit(len(last), MAX_RECORD_LENGTH, "characters in one line")
+        yield last
