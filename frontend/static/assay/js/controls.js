@@ -87,7 +87,7 @@ function keyed(choice) {
   choice.paint = () => buttons.forEach((button, n) => (button.ariaPressed = choice.holds(choice.value, categories[n])));
   const brief = categories.length === 2 && categories.every(({ label }) => label.length <= 16);
   return {
-    view: element("div", { class: brief ? "options pair" : "options" }, buttons, many && hint("Choose all that apply, then ", kbd("Enter"))),
+    view: element("div", { class: brief ? "options pair" : "options" }, buttons, many && hint("Choose all that apply", withKeys(", then ", kbd("Enter")))),
     reset(value, locked) {
       Object.assign(choice, { value, locked }).paint();
       for (const button of buttons) button.ariaDisabled = locked;
@@ -103,6 +103,7 @@ function keyed(choice) {
 }
 
 const hint = (...parts) => element("small", { class: "hint" }, parts);
+const withKeys = (...parts) => element("span", { class: "keyboard-only" }, parts);
 let lists = 0;
 
 function searchable(variable, choice) {
@@ -198,7 +199,7 @@ function number({ question, minimum, maximum }, answer) {
   const inputmode = minimum !== null && minimum >= 0 ? "decimal" : "text";
   const field = element("input", { inputmode, autocomplete: "off", "aria-label": question, oninput: () => answer(read(), false) });
   return {
-    view: element("div", { class: "row" }, field, hint(`A number${range}, then `, kbd("Enter"))),
+    view: element("div", { class: "row" }, field, hint(`A number${range}`, withKeys(", then ", kbd("Enter")))),
     reset(value, locked) {
       field.value = typeof value === "number" ? value : "";
       field.readOnly = locked;
@@ -218,7 +219,7 @@ function number({ question, minimum, maximum }, answer) {
 function note({ question }, answer) {
   const field = element("textarea", { rows: 2, maxlength: 10000, dir: "auto", "aria-label": question, "data-words": true, oninput: () => answer(field.value.trim() || undefined, false) });
   return {
-    view: element("div", { class: "stack tight" }, field, hint("Optional. ", kbd("N"), " write ", kbd("Enter"), " go on")),
+    view: element("div", { class: "stack tight" }, field, hint("Optional. ", withKeys(kbd("N"), " write ", kbd("Enter"), " go on"))),
     reset(value, locked) {
       field.value = value ?? "";
       field.readOnly = locked;
