@@ -3,12 +3,13 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from django.db.models import Func, Subquery
 from django.template.defaultfilters import pluralize
 from django.urls import reverse
 
 from annotation.access import blind_rounds
 from annotation.codebooks.versions import latest_version
-from annotation.models import Assignment, Member, Project, Role, Round
+from annotation.models import Assignment, Member, Project, Role, Round, Unit
 from annotation.reliability.stored import stored_reliability
 from assay.gold.fitness import MIN_UNITS
 
@@ -65,7 +66,15 @@ def _url(name: str, project: Project, *more: int) -> str:
 def _texts(project: Project) -> Step:
     why = "Start with a table that has a row for each text."
     action = Action("Upload texts", _url("new-import", project) + "?kind=units", why)
-    return _counted("Texts", _url("units", project), project.units.count(), "unit", action)
+    return _counted("Texts", _url("units", project), _count_units(project), "unit", action)
+
+
+def _count_units(project: Project) -> int:
+    """All but those of unfinished imports. Indexes alone answer that, and one query sees one moment."""
+    rows = Unit.with_incomplete.annotate(n=Func("pk", function="COUNT")).values("n")
+    hidden = rows.filter(source__in=project.imports.filter(complete=False))
+    shown = Subquery(rows.filter(project=project)) - Subquery(hidden)
+    return int(Project.objects.values_list(shown, flat=True).get(pk=project.pk))
 
 
 def _codebook(project: Project) -> Step:

@@ -9,7 +9,8 @@ from annotation.models import Assignment, Coding, Round, StoredFigures
 from annotation.reliability.advice import list_fixes
 from annotation.reliability.results import RoundReliability, VariableReliability
 from annotation.reliability.snapshot import Snapshot
-from annotation.reliability.stored import SUMMARY
+from annotation.reliability.stored import SUMMARY, stamp_of
+from annotation.rounds.remarks import remarked_in
 from assay.codebook import Variable
 from assay.figures import Figures
 from assay.reliability.comparison import against_reference, intra_coder
@@ -19,11 +20,11 @@ from assay.reliability.summary import reliability
 
 
 def compute_summary(round_: Round) -> RoundReliability:
-    snapshot = Snapshot(round_)
+    stamp, snapshot = stamp_of(round_), Snapshot(round_)
     codings, drift = snapshot.own.answers, snapshot.drift()
     threshold = round_.project.alpha_threshold
     between = reliability(codings, snapshot.variables, threshold=threshold, **snapshot.design)
-    left_out = Coding.objects.filter(assignment__round=round_, counts=False).aggregate(
+    left_out = Coding.objects.filter(remarked_in(round_.assignments.all())).aggregate(
         not_independent=Count("pk", filter=Q(independent=False, late=False)),
         late=Count("pk", filter=Q(late=True)),
     )
@@ -48,12 +49,12 @@ def compute_summary(round_: Round) -> RoundReliability:
     )
     fixes = list_fixes(summary, codings, snapshot.variables, snapshot.design["weights"])
     summary = summary.model_copy(update={"fixes": fixes})
-    _store(snapshot, SUMMARY, summary)
+    _store(snapshot, stamp, SUMMARY, summary)
     return summary
 
 
 def compute_variable(round_: Round, name: str) -> VariableReliability:
-    snapshot = Snapshot(round_)
+    stamp, snapshot = stamp_of(round_), Snapshot(round_)
     threshold = round_.project.alpha_threshold
     wanted = [round_.codebook_version.codebook.by_name[name]]
     intra, reference = _intra(snapshot, wanted), _reference(snapshot, wanted)
@@ -74,12 +75,14 @@ def compute_variable(round_: Round, name: str) -> VariableReliability:
             for coder, series in drift.coders.items()
         },
     )
-    _store(snapshot, name, figures)
+    _store(snapshot, stamp, name, figures)
     return figures
 
 
-def _store(snapshot: Snapshot, variable: str, figures: Figures) -> None:
-    content = {"stamp": snapshot.stamp, "content": figures.model_dump_json()}
+def _store(snapshot: Snapshot, stamp: str, variable: str, figures: Figures) -> None:
+    """The stamp is taken before the snapshot, so figures are never older than they say."""
+    snapshot.codings.store()
+    content = {"stamp": stamp, "content": figures.model_dump_json()}
     StoredFigures.objects.update_or_create(round=snapshot.round, variable=variable, defaults=content)
 
 

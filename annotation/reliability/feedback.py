@@ -1,9 +1,11 @@
 """What a coder learns about their own work, once the researcher releases it."""
 
 from collections import Counter
+from itertools import islice
 
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
+from django.db.models import Exists, OuterRef
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
 from pydantic import Field
@@ -97,20 +99,27 @@ def feedback_for(member: Member, round_: Round) -> Feedback:
 
 def _differing(member: Member, round_: Round) -> list[tuple[str, str]]:
     from annotation.reliability.selection import differing_from_team
-    from annotation.reliability.snapshot import latest_snapshot
+    from annotation.reliability.snapshot import Snapshot
 
-    # Nothing is shown of a unit that the coder may still meet in another round.
-    blind = blind_rounds(member)
-    withheld = {
-        *SampleUnit.objects.filter(sample__rounds__in=blind).values_list("unit__key", flat=True),
-        *Assignment.objects.filter(round__in=blind, coder=member).values_list("unit__key", flat=True),
-    }
     agreed = {
         (unit, variable): answer
         for unit, variable, answer in round_.discussions.values_list("unit__key", "variable", "agreed")
     }
-    found = differing_from_team(latest_snapshot(round_), member.name, agreed)
-    return [case for case in found if case[0] not in withheld][:MAX_LESSONS]
+    found = differing_from_team(Snapshot(round_), member.name, agreed)
+    shown: list[tuple[str, str]] = []
+    while len(shown) < MAX_LESSONS and (cases := list(islice(found, 10 * MAX_LESSONS))):
+        withheld = _withheld(member, {unit for unit, _ in cases})
+        shown += [case for case in cases if case[0] not in withheld]
+    return shown[:MAX_LESSONS]
+
+
+def _withheld(member: Member, keys: set[str]) -> set[str]:
+    """Nothing is shown of a unit that the coder may still meet in another round."""
+    blind = list(blind_rounds(member))
+    sampled = SampleUnit.objects.filter(sample__in=[r.sample_id for r in blind], unit=OuterRef("pk"))
+    given = Assignment.objects.filter(round__in=blind, coder=member, unit=OuterRef("pk"))
+    units = member.project.units.filter(Exists(sampled) | Exists(given), key__in=keys)
+    return set(units.values_list("key", flat=True))
 
 
 def _lesson(case: Case, member: Member, variable: Variable) -> Lesson:

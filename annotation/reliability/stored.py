@@ -12,15 +12,16 @@ from django.http import Http404
 from django.shortcuts import get_object_or_404
 
 from annotation.access import refuse_if_blind
-from annotation.models import Coding, Member, Round
+from annotation.models import Assignment, Coding, Member, Project, Round
 from annotation.reliability.results import RoundReliability, VariableReliability
+from annotation.rounds.remarks import remarked_in
 from assay.codebook import Variable
 from assay_jobs.models import Job, Status
 from assay_jobs.queue import enqueue
 
 SUMMARY = ""
 # Raise it when a stored figure changes in shape or meaning, and all are computed again.
-FORMAT = 1
+FORMAT = 2
 
 Result = TypeVar("Result", RoundReliability, VariableReliability)
 
@@ -41,15 +42,32 @@ def scored_variable(round_: Round, name: str) -> Variable:
     return variable
 
 
+def complete_imports(project: Project) -> list[int]:
+    """Their ids, since one can be undone and another made."""
+    return list(project.imports.filter(complete=True).order_by("pk").values_list("pk", flat=True))
+
+
+def count_saves(rounds: list[int]) -> tuple[int, int]:
+    """The assignments that are done, and the codings that do not count. Each save raises one of the two.
+
+    Counting the codings themselves takes five times as long.
+    """
+    turns = Assignment.objects.filter(round__in=rounds)
+    set_aside = Coding.objects.filter(remarked_in(turns), counts=False)
+    return turns.filter(state=Assignment.State.DONE).count(), set_aside.count()
+
+
 def stamp_of(round_: Round) -> str:
-    """Changes whenever the round's figures would. Codings are only ever added, so their count is enough."""
+    """Changes whenever the round's figures would."""
     project = round_.project
     live = [r.pk for r in (round_, round_.retest_of) if r and r.is_open]
     facts = [
-        Coding.objects.filter(assignment__round__in=live).count(),
+        count_saves(live),
         live,
         project.alpha_threshold,
         project.cluster_column,
+        # An import can change which cluster a unit is in.
+        project.cluster_column and complete_imports(project),
         list(project.members.order_by("pk").values_list("name", flat=True)),
         list(project.rounds.filter(pk__lt=round_.pk).order_by("pk").values_list("name", "closed_at")),
     ]

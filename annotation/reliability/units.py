@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 from datetime import datetime
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from pydantic import Field
+from pydantic_core import from_json
 
+from annotation.bulk import fetch_rows
 from annotation.models import Assignment, Coding, Discussion, Round
 from annotation.reliability.stored import scored_variable
 from assay.codebook import Answer
@@ -78,9 +80,9 @@ class Cases(Figures):
 
 def find_cases(round_: Round, query: UnitQuery) -> Cases:
     from annotation.reliability.selection import select
-    from annotation.reliability.snapshot import latest_snapshot
+    from annotation.reliability.snapshot import Snapshot
 
-    snapshot = latest_snapshot(round_)
+    snapshot = Snapshot(round_)
     variables = [scored_variable(round_, query.variable)] if query.variable else snapshot.variables
     count, chosen = select(snapshot, variables, query)
     if query.against == "retest":
@@ -96,18 +98,22 @@ def load_cases(
     with_retests: bool = False,
 ) -> list[Case]:
     """The cases for pairs of a unit's id and a variable's name."""
+    if not chosen:
+        return []
     units = {unit.key: unit for unit in round_.project.units.filter(key__in={key for key, _ in chosen})}
     stored = Coding.objects.filter(
         assignment__round__in=[round_, earlier] if earlier else [round_], assignment__unit__in=units.values()
-    ).select_related("assignment__coder")
+    )
     # Beside the other coders' answers, a retest would look like one more vote.
     if not with_retests and round_.assignments.filter(kind=Assignment.Kind.REGULAR).exists():
         stored = stored.exclude(assignment__kind=Assignment.Kind.RETEST)
-    by_unit: dict[int, list[Coding]] = {}
-    for coding in stored.order_by("assignment__coder__name", "assignment__round", "assignment", "revision"):
-        # Revisions that were corrected while still blind are history, and would only confuse.
-        if coding.counts or coding.late or not coding.independent:
-            by_unit.setdefault(coding.assignment.unit_id, []).append(coding)
+    # Revisions that were corrected while still blind are history, and would only confuse.
+    stored = stored.exclude(counts=False, late=False, independent=True).order_by(
+        "assignment__coder__name", "assignment__round", "assignment", "revision"
+    )
+    by_unit: dict[int, list[_Stored]] = {}
+    for row in fetch_rows(stored.values_list("assignment__unit", *_STORED)):
+        by_unit.setdefault(row[0], []).append(_Stored(*row[1:]))
     discussions = {
         (discussion.unit.key, discussion.variable): Discussed.of(discussion)
         for discussion in round_.discussions.filter(unit__in=units.values()).select_related("unit")
@@ -127,13 +133,25 @@ def load_cases(
     ]
 
 
-def _shown(coding: Coding, variable: str, round_: Round) -> ShownCoding:
-    assignment = coding.assignment
+class _Stored(NamedTuple):
+    coder: str | None
+    kind: Assignment.Kind
+    round: int
+    answers: str
+    comment: str
+    flagged: bool
+    counts: bool
+
+
+_STORED = [*(f"assignment__{name}" for name in ("coder__name", "kind", "round")), *_Stored._fields[3:]]
+
+
+def _shown(coding: _Stored, variable: str, round_: Round) -> ShownCoding:
     return ShownCoding(
-        coder=assignment.coder.name if assignment.coder else "",
-        kind=Assignment.Kind(assignment.kind),
-        earlier=assignment.round_id != round_.pk,
-        answer=coding.answers.get(variable),
+        coder=coding.coder or "",
+        kind=coding.kind,
+        earlier=coding.round != round_.pk,
+        answer=from_json(coding.answers).get(variable),
         comment=coding.comment,
         flagged=coding.flagged,
         counts=coding.counts,

@@ -7,6 +7,7 @@ from datetime import datetime
 from django.db.models import Avg, Count, Max, Q
 
 from annotation.models import Assignment, Coding, Member, Round, RoundCoder
+from annotation.rounds.remarks import remarked_in
 from annotation.rounds.training import is_through_gate
 from assay.figures import Figures
 
@@ -80,11 +81,10 @@ def own_tally(part: RoundCoder) -> Tally:
 def round_progress(round_: Round) -> Progress:
     counts = _Counts(round_)
     saved = Coding.objects.filter(assignment__round=round_).values("assignment__coder")
-    rows = saved.annotate(
-        pace=Avg("active_seconds", filter=Q(counts=True)),
-        last=Max("saved_at"),
-        lates=Count("pk", filter=Q(late=True)),
-        dependent=Count("pk", filter=Q(independent=False, late=False, revision=1)),
+    rows = saved.annotate(pace=Avg("active_seconds", filter=Q(counts=True)), last=Max("saved_at"))
+    set_aside = Coding.objects.filter(remarked_in(round_.assignments.all())).aggregate(
+        not_independent=Count("pk", filter=Q(independent=False, late=False, revision=1)),
+        late=Count("pk", filter=Q(late=True)),
     )
     by_coder = {row["assignment__coder"]: row for row in rows}
     coders = []
@@ -111,8 +111,7 @@ def round_progress(round_: Round) -> Progress:
         done=done,
         total=done + counts.open_places + sum(counts.of[coder, State.WAITING] for coder in blind),
         open_places=counts.open_places,
-        late=sum(row["lates"] for row in by_coder.values()),
-        not_independent=sum(row["dependent"] for row in by_coder.values()),
+        **set_aside,
         coders=coders,
     )
 

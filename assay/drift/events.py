@@ -9,6 +9,7 @@ import pandas as pd
 from assay.codebook import CANNOT_CODE, NOT_APPLICABLE, Variable
 from assay.drift.results import HIGH_VALUES
 from assay.drift.scan import Flags, Floats, Integers
+from assay.reliability.frames import distinct_cells
 
 MAX_CATEGORIES = 20
 CLOSE_QUANTILE = 0.8
@@ -37,8 +38,7 @@ class Answers:
         if variable.type == "multilabel":
             cells = [frozenset(cell) if isinstance(cell, list | tuple) else cell for cell in column.tolist()]
             column = pd.Series(cells, dtype=object)
-        self._index, distinct = pd.factorize(column)
-        self._distinct = distinct.tolist()
+        self._index, self._distinct = distinct_cells(column)
         self._cannot_code = self._where([value == CANNOT_CODE for value in self._distinct])
         self.given = self._where([value not in (CANNOT_CODE, NOT_APPLICABLE) for value in self._distinct])
         if variable.is_numeric:
@@ -65,7 +65,9 @@ class Answers:
             rounding = 1e-9 * np.abs(self._numbers).max()
             close = np.quantile(distance[counted], CLOSE_QUANTILE) + rounding
             return Events(counted & (distance > close), counted)
-        same_answer, _ = pd.factorize(self.unit * (len(self._distinct) + 1) + self._index + 1)
+        same_answer = self.unit * (len(self._distinct) + 1) + self._index + 1
+        if same_answer.max() > 10 * len(same_answer):  # too sparse to count in place
+            same_answer, _ = pd.factorize(same_answer)
         matches = np.bincount(same_answer, among)[same_answer] - 1
         return Events(counted & (2 * matches < others), counted)
 

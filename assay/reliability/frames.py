@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -81,7 +82,8 @@ class Codings:
 
     def ratings(self, column: Column) -> Ratings:
         everything = Ratings(self.unit, self.coder, column.value, column.scale, self.design)
-        return everything.select(column.value >= 0)
+        answered = column.value >= 0
+        return everything if answered.all() else everything.select(answered)
 
     def ratings_with_cannot_code(self, column: Column) -> Ratings:
         value = np.where(column.value == UNCODABLE, column.scale.size, column.value)
@@ -120,13 +122,23 @@ def encode(frame: pd.DataFrame, variable: Variable) -> Column:
 def _distinct(frame: pd.DataFrame, name: str) -> tuple[Ints, list[object]]:
     if name not in frame:
         return np.full(len(frame), -1), []
+    return distinct_cells(frame[name])
+
+
+def distinct_cells(cells: pd.Series) -> tuple[Ints, list[Any]]:
+    """Each cell's place among the distinct ones, or -1 for a gap, and those. A list becomes a tuple."""
+    if isinstance(cells.dtype, pd.CategoricalDtype):
+        codes = cells.cat.codes.to_numpy(np.intp)
+        used = np.bincount(codes + 1, minlength=len(cells.cat.categories) + 1)[1:] > 0
+        places = codes if used.all() else np.append(np.cumsum(used) - 1, -1)[codes]
+        return places, cells.cat.categories[used].tolist()
     try:
-        position, distinct = pd.factorize(frame[name])
-        return position, distinct.tolist()
+        places, distinct = pd.factorize(cells)
+        return places, distinct.tolist()
     except TypeError:  # lists cannot be hashed
-        hashable = (tuple(cell) if isinstance(cell, list) else cell for cell in frame[name].to_numpy())
-        position, cells = pd.factorize(np.fromiter(hashable, dtype=object, count=len(frame)))
-        return position, cells.tolist()
+        hashable = (tuple(cell) if isinstance(cell, list) else cell for cell in cells.to_numpy())
+        places, tuples = pd.factorize(np.fromiter(hashable, dtype=object, count=len(cells)))
+        return places, tuples.tolist()
 
 
 def _number_answers(answers: list[object], variable: Variable) -> tuple[list[int], Scale]:

@@ -53,7 +53,7 @@ def step(title: str) -> Iterator[None]:
 
 def as_after_a_start(values: dict[str, Any]) -> None:
     """Forget what only the worker would hold, and the analyses that the report has stored."""
-    from annotation.reliability.snapshot import _kept
+    from annotation.reliability.snapshot import _last_comparisons
     from evaluation.gold.frames import _read_frames
     from evaluation.models import Analysis, Score
     from evaluation.planning.gaps import gold_labels
@@ -61,7 +61,7 @@ def as_after_a_start(values: dict[str, Any]) -> None:
 
     Analysis.objects.all().delete()
     gold_labels(ScoreView(Score.objects.get(pk=values["score"])))  # the scoring job stores this one
-    _kept.cache_clear()
+    _last_comparisons.cache_clear()
     _read_frames.cache_clear()
 
 

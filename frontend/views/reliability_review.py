@@ -7,7 +7,8 @@ from django.http import HttpRequest, HttpResponse
 from annotation.access import Can
 from annotation.models import Assignment, Member
 from annotation.reliability.feedback import feedback_for, released_round
-from annotation.reliability.stored import visible_round
+from annotation.reliability.results import RoundReliability
+from annotation.reliability.stored import visible_round, watch
 from annotation.reliability.units import Case, ShownCoding, UnitQuery, find_cases
 from annotation.reliability.wording import describe, spell
 from assay.codebook import CANNOT_CODE, NOT_APPLICABLE, Variable
@@ -82,6 +83,8 @@ def review(request: HttpRequest, member: Member, round_id: int) -> HttpResponse:
 
 def feedback(request: HttpRequest, member: Member, round_id: int) -> HttpResponse:
     round_ = released_round(member, round_id)
+    if not (look := watch(round_, RoundReliability)).current:
+        return show(request, member, "reliability/feedback.html", round=round_, look=look)
     own = feedback_for(member, round_)
     by_name = round_.codebook_version.codebook.by_name
     lessons = [

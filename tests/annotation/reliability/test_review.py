@@ -2,6 +2,7 @@ import pytest
 
 from annotation.codebooks.drafts import current_draft
 from annotation.models import Assignment, Coding, Discussion, RoundCoder, Unit
+from assay_jobs.running import run_jobs
 
 
 @pytest.fixture
@@ -112,7 +113,11 @@ def test_feedback_is_a_coders_own_and_waits_for_its_release(study, api, signed_i
         ("u2", "1", {"Neutral": 1, "Positive": 1}),
         ("u3", None, {"Positive": 2}),
     ]
-    page = signed_in(coder).get(study.page(f"feedback/{disputed.pk}/")).text
+    study.project.members.filter(pk=study.owner.pk).update(name="Renamed")
+    client, url = signed_in(coder), study.page(f"feedback/{disputed.pk}/")
+    assert "Computing the figures" in client.get(url).text
+    run_jobs()
+    page = client.get(url).text
     assert "Praise counts" in page
     assert not any(hidden in response.text + page for hidden in ("coder-2", "coder-3", "Irony"))
 

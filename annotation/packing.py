@@ -1,0 +1,66 @@
+"""Answers by column. Parsing a large round's JSON takes seconds, and unpacking it a hundredth of that."""
+
+from base64 import b64decode, b64encode
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+from numpy.typing import NDArray
+from pydantic_core import from_json, to_json
+
+from assay.reliability.frames import distinct_cells
+
+NAMES = pa.dictionary(pa.int32(), pa.string())
+
+
+def answer_columns(answers: Sequence[Mapping[str, object]], names: Sequence[str]) -> dict[str, pa.Array]:
+    frame = pd.DataFrame(answers, columns=names, dtype=object)
+    return {name: answer_column(frame[name]) for name in names}
+
+
+def answer_column(cells: pd.Series) -> pa.Array:
+    """Each distinct answer is held once, as JSON, since a column can mix codes, numbers and lists."""
+    places, distinct = distinct_cells(cells)
+    spelt = pa.array([to_json(answer) for answer in distinct], pa.string())
+    return pa.DictionaryArray.from_arrays(places.astype(np.int32), spelt, mask=places < 0)
+
+
+def distinct_answers(column: pa.ChunkedArray) -> tuple[NDArray[np.int32], list[Any]]:
+    """Each row's place among the distinct answers, or -1 for a gap, and those answers."""
+    whole = column.combine_chunks()
+    return whole.indices.fill_null(-1).to_numpy(), from_json(f"[{','.join(whole.dictionary.to_pylist())}]")
+
+
+def answer_cells(column: pa.ChunkedArray, gap: float | None = np.nan) -> NDArray[np.object_]:
+    places, answers = distinct_answers(column)
+    return np.fromiter([*answers, gap], object)[places]
+
+
+def compact_cells(column: pa.ChunkedArray) -> "pd.Categorical[str] | NDArray[np.object_]":
+    """Codes as a categorical, which takes an eighth of the room. Numbers and lists stay as they are."""
+    places, answers = distinct_answers(column)
+    if all(isinstance(answer, str) for answer in answers):
+        return pd.Categorical.from_codes(places, pd.Index(answers, dtype=object), validate=False)
+    return answer_cells(column)
+
+
+def sorted_names(column: pa.ChunkedArray) -> tuple[NDArray[np.intp], "pd.Index[str]"]:
+    """A column of NAMES as the codes and the level of a MultiIndex."""
+    whole = column.combine_chunks()
+    places = whole.indices.to_numpy()
+    used = np.bincount(places, minlength=len(whole.dictionary)) > 0
+    ranks, names = pd.factorize(pd.Index(whole.dictionary, dtype="str").where(used), sort=True)
+    return ranks[places], names
+
+
+def pack(table: pa.Table) -> str:
+    sink = pa.BufferOutputStream()
+    with pa.ipc.new_stream(sink, table.schema, options=pa.ipc.IpcWriteOptions(compression="zstd")) as writer:
+        writer.write_table(table.combine_chunks())
+    return b64encode(sink.getvalue()).decode()
+
+
+def unpack(packed: str) -> pa.Table:
+    return pa.ipc.open_stream(b64decode(packed)).read_all()
