@@ -7,8 +7,8 @@ from django.core.exceptions import PermissionDenied
 from django.db.models import QuerySet
 from django.http import Http404, HttpRequest
 
-from annotation.codings.sql import find
 from annotation.models import Member, Project, Role, Round
+from annotation.sql import find
 
 _RESEARCHERS = frozenset({Role.OWNER, Role.RESEARCHER})
 

@@ -4,8 +4,8 @@ from django.db import connection
 from django.db.models import Exists, OuterRef, Q
 
 from annotation.access import Can
-from annotation.codings.sql import run
 from annotation.models import Assignment, Round, RoundCoder
+from annotation.sql import run
 
 # A unit that will come back as a retest can be corrected until the coder is this many units on.
 CORRECTION_WINDOW = 5

@@ -14,11 +14,11 @@ from annotation.codings.exposure import due_for_retest
 from annotation.codings.pool import hold_places, may_yet_get_places
 from annotation.codings.revisions import newest_codings
 from annotation.codings.shown import MAX_PREFETCH, Feedback, PastUnit, Queue, State, shown_unit
-from annotation.codings.sql import find, run
 from annotation.models import Assignment, Member, Round, RoundCoder
 from annotation.rounds.progress import own_tally
 from annotation.rounds.reference import reference_codings
 from annotation.rounds.training import TrainingResult, compare, is_through_gate, training_results
+from annotation.sql import find, run
 from assay.markup import markdown_to_html
 
 WAITING, DONE = Assignment.State.WAITING, Assignment.State.DONE

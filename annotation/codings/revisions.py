@@ -5,8 +5,8 @@ from uuid import UUID
 
 from django.db.models import Exists, OuterRef, QuerySet
 
-from annotation.codings.sql import find, run
 from annotation.models import Assignment, Coding
+from annotation.sql import change, find, insert
 from assay.codebook import Answers
 
 
@@ -39,10 +39,12 @@ def add_revision(assignment: Assignment, revision: Revision) -> Coding:
     if last and last.active_seconds is not None:
         revision = revision._replace(active_seconds=last.active_seconds + (revision.active_seconds or 0))
     if assignment.state == Assignment.State.WAITING and not revision.late:
-        run(
+        change(
             "UPDATE annotation_assignment SET state = 'done', held_until = NULL WHERE id = %s",
             [assignment.pk],
         )
-    return Coding.objects.create(
+    coding = Coding(
         assignment=assignment, revision=last.revision + 1 if last else 1, counts=counts, **revision._asdict()
     )
+    insert(coding)
+    return coding

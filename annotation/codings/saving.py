@@ -11,8 +11,8 @@ from annotation.codings.exposure import due_for_retest, exposed_units
 from annotation.codings.queue import feedback_on, locked_part, next_units
 from annotation.codings.revisions import Revision, add_revision, last_revision
 from annotation.codings.shown import MAX_PREFETCH, Saved
-from annotation.codings.sql import find
 from annotation.models import Assignment, CodebookVersion, Coding, Member, RoundCoder
+from annotation.sql import find
 from assay.codebook import check_answers
 from assay.errors import InputError
 from assay.inputs import Input, Prose

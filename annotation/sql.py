@@ -33,7 +33,23 @@ def _reading(model: type[models.Model]) -> tuple[str, list[str], dict[int, Any]]
     return select, names, compiler.get_converters([column for column, *_ in compiler.select])
 
 
+def insert(row: models.Model) -> None:
+    """The row does not learn its primary key."""
+    connection = connections[DEFAULT_DB_ALIAS]
+    fields = [field for field in row._meta.concrete_fields if not field.primary_key]
+    names = ", ".join(connection.ops.quote_name(field.attname) for field in fields)
+    change(
+        f"INSERT INTO {row._meta.db_table} ({names}) VALUES ({', '.join(['%s'] * len(fields))})",
+        [field.get_db_prep_save(field.pre_save(row, add=True), connection) for field in fields],
+    )
+
+
 def run(sql: str, values: Sequence[Any] | Mapping[str, Any]) -> list[tuple[Any, ...]]:
     with connections[DEFAULT_DB_ALIAS].cursor() as cursor:
         cursor.execute(sql, values)
-        return list(cursor.fetchall()) if cursor.description else []
+        return list(cursor.fetchall())
+
+
+def change(sql: str, values: Sequence[Any]) -> None:
+    with connections[DEFAULT_DB_ALIAS].cursor() as cursor:
+        cursor.execute(sql, values)
