@@ -151,7 +151,7 @@ def _print_variable(name: str, score: VariableScore) -> None:
 
 
 def _remarks(score: VariableScore) -> list[str]:
-    remarks = []
+    remarks = [score.unanswered_note] if score.unanswered_note else []
     if baseline := score.baseline:
         accuracy, macro_f1 = format_cell(baseline.accuracy.value), format_cell(baseline.macro_f1.value)
         remarks.append(

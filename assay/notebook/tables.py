@@ -111,7 +111,8 @@ def _score_html(result: RunScore) -> Iterator[str]:
         verdict = (
             [f"{verdicts[name].outcome.capitalize()}. {verdicts[name].reason}"] if name in verdicts else []
         )
-        yield _paragraphs(f"{name}: {note}" for note in (each.problem, *verdict, *each.notes) if note)
+        remarks = (each.problem or each.unanswered_note, *verdict, *each.notes)
+        yield _paragraphs(f"{name}: {note}" for note in remarks if note)
         if each.headline:
             yield f"<details><summary>All figures of {escape(name)}</summary>{_details(each)}</details>"
     notes = [f"Parentheses hold {CONFIDENCE:.0%} intervals."]

@@ -212,7 +212,7 @@ class VariableScore(Metrics):
         which = f"{self.missing:,} missing and {self.invalid:,} invalid predictions"
         if self.repetitions > 1:
             which += f", of {self.units * self.repetitions:,} in {self.repetitions} repetitions,"
-        if not self.categories:
+        if self.type in ("interval", "ratio"):
             return f"{which} are left out."
         but = " Correlations and mean errors leave them out, which may flatter those figures."
         return f"{which} count as wrong.{but if self.spearman else ''}"

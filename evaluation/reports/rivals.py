@@ -38,7 +38,7 @@ def all_runs(subject: Subject, variable: Variable) -> Iterator[Block]:
                 bracketed(entry.headline.estimate) if entry.headline else "no score",
                 bracketed(views[entry.run].variable(name).figure(second)),
                 f"{entry.units:,}",
-                f"{entry.unanswered:,}",
+                f"{entry.unanswered:,}" + f" in {entry.repetitions} repetitions" * (entry.repetitions > 1),
                 entry.verdict.outcome if entry.verdict else "none",
             ]
             for entry in board.entries
