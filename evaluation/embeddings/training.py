@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from django.core.files import File
 from django.db import transaction
 
+from annotation.batches import fetch_in_batches
 from annotation.corpus import metadata_value
 from annotation.imports.columns import require_column
 from annotation.imports.uploads import store_file
@@ -72,8 +73,6 @@ def _groups(project: Project, options: NewTraining) -> list[str]:
 
 
 def _texts(project: Project, column: str, groups: list[str]) -> Iterator[tuple[str, str]]:
-    from annotation.exports.frames import fetch_in_batches
-
     units = project.units.exclude(text=None).alias(group=metadata_value(column)).filter(group__in=groups)
     for metadata, text in fetch_in_batches(units.order_by("pk"), ["metadata", "text"]):
         report_progress(0, "Reading the texts")
