@@ -54,15 +54,15 @@ def step(title: str) -> Iterator[None]:
 def as_after_a_start(values: dict[str, Any]) -> None:
     """Forget what only the worker would hold, and the analyses that the report has stored."""
     from annotation.reliability.snapshot import _last_comparisons
-    from evaluation.gold.frames import _read_frames
     from evaluation.models import Analysis, Score
     from evaluation.planning.gaps import gold_labels
     from evaluation.scores.view import ScoreView
 
     Analysis.objects.all().delete()
-    gold_labels(ScoreView(Score.objects.get(pk=values["score"])))  # the scoring job stores this one
+    gold_labels(
+        ScoreView(Score.objects.get(pk=values["score"]))
+    )  # as the scoring job does, which packs the gold set
     _last_comparisons.cache_clear()
-    _read_frames.cache_clear()
 
 
 def time_requests(values: dict[str, Any], only: str) -> None:

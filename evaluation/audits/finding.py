@@ -34,6 +34,11 @@ def audits_of(gold_set: GoldSet) -> list[Audit]:
     ]
 
 
+def final_audits(gold_set: GoldSet) -> list[int]:
+    """The rounds of those that are handed in with some answers."""
+    return [audit.round for audit in audits_of(gold_set) if audit.is_final and audit.coded]
+
+
 def not_audited(gold_set: GoldSet) -> QuerySet[GoldUnit]:
     coded = Assignment.objects.filter(
         round__in=audit_rounds(gold_set), kind=Assignment.Kind.REGULAR, codings__counts=True

@@ -1,28 +1,36 @@
 """A gold set as the frames that the library takes. Units are in the order in which they were imported."""
 
-from functools import lru_cache
-from typing import Any, Literal, NamedTuple
+from collections.abc import Callable, Collection
+from hashlib import sha256
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from numpy.typing import NDArray
 from pydantic_core import from_json
 
 from annotation.bulk import fetch_rows
-from evaluation.models import GoldSet
+from annotation.packing import NAMES, answer_cells, answer_column, answer_columns, pack, sorted_names, unpack
+from evaluation.models import Analysis, GoldSet
 
 Part = Literal["all", "development", "test"]
 
+# Raise it when the packed columns change. No variable's name starts with a space, as the other columns' do.
+FORMAT = 1
+_DESIGN = {" probability": pa.float64(), " stratum": pa.string(), " cluster": pa.string()}
 
-def read_labels(gold_set: GoldSet, part: Part = "all") -> pd.DataFrame:
+
+def read_labels(gold_set: GoldSet, part: Part = "all", names: Collection[str] | None = None) -> pd.DataFrame:
     """None is undecided or not coded; CANNOT_CODE is uncodable; NOT_APPLICABLE is filtered out."""
-    return _frames(gold_set, part).labels.copy(deep=False)
+    wanted = [each.name for each in gold_set.variables if names is None or each.name in names]
+    return _by_unit(_table(gold_set, part, _outcomes), wanted)
 
 
 def read_outcomes(gold_set: GoldSet, part: Part = "all") -> tuple[pd.DataFrame, pd.DataFrame]:
     """The labels, and how each was decided."""
-    frames = _frames(gold_set, part)
-    return frames.labels.copy(deep=False), frames.how.copy(deep=False)
+    table, names = _table(gold_set, part, _outcomes), [variable.name for variable in gold_set.variables]
+    return _by_unit(table, names), _by_unit(table, names, prefix=" how ")
 
 
 def read_votes(
@@ -30,20 +38,20 @@ def read_votes(
 ) -> pd.DataFrame:
     """The codings frame behind the labels. It is empty for an imported gold set."""
     names = [only] if only else [variable.name for variable in gold_set.variables]
-    keys, answers = [], []
-    for key, votes, tie_breakers in _rows(gold_set, part, "votes", "tie_breakers"):
-        unwanted = () if tie_breaks else from_json(tie_breakers)
-        for coder, given in from_json(votes).items():
-            if coder not in unwanted:
-                keys.append((key, coder))
-                answers.append([given.get(name, np.nan) for name in names])
-    index = pd.MultiIndex.from_tuples(keys, names=["unit", "coder"])
-    return pd.DataFrame(answers, index, names, dtype=object)
+    table = _table(gold_set, part, _votes).select([" unit", " coder", " breaks_tie", *names])
+    if not tie_breaks:
+        table = table.filter(~table[" breaks_tie"].to_numpy())
+    codes, levels = zip(sorted_names(table[" unit"]), sorted_names(table[" coder"]), strict=True)
+    index = pd.MultiIndex(levels, codes, names=["unit", "coder"])
+    return pd.DataFrame({name: answer_cells(table[name]) for name in names}, index, dtype=object)
 
 
 def read_gold_design(gold_set: GoldSet, part: Part = "all") -> pd.DataFrame:
     """Each unit's `probability` (NaN throughout if it is not known), `stratum`, `cluster` and `is_test`."""
-    return _frames(gold_set, part).design.copy(deep=False)
+    design: pd.DataFrame = (
+        _table(gold_set, part, _outcomes).select([" unit", *_DESIGN, " is_test"]).to_pandas()
+    )
+    return design.rename(columns=str.strip).set_index("unit")
 
 
 def cells_of(frame: pd.DataFrame) -> NDArray[Any]:
@@ -51,36 +59,51 @@ def cells_of(frame: pd.DataFrame) -> NDArray[Any]:
     return np.where(frame.isna().to_numpy(), np.array(None), frame.to_numpy(dtype=object))
 
 
-class _Frames(NamedTuple):
-    labels: pd.DataFrame
-    how: pd.DataFrame
-    design: pd.DataFrame
+def _by_unit(table: pa.Table, names: list[str], prefix: str = "") -> pd.DataFrame:
+    cells = {name: answer_cells(table[prefix + name], None) for name in names}
+    return pd.DataFrame(cells, pd.Index(table[" unit"], dtype="str", name="unit"), dtype=object)
 
 
-def _frames(gold_set: GoldSet, part: Part) -> _Frames:
-    """A frozen gold set never changes, and every analysis starts from it, so a process keeps the last two."""
-    read = _read_frames if gold_set.frozen_at else _read_frames.__wrapped__
-    return read(gold_set, gold_set.frozen_at, part)
+def _table(gold_set: GoldSet, part: Part, read: Callable[[GoldSet], pa.Table]) -> pa.Table:
+    """A frozen gold set never changes, and every analysis starts from it, so its first reader packs it."""
+    key = sha256(repr((FORMAT, read.__name__, gold_set.pk, gold_set.content_hash)).encode()).hexdigest()
+    if stored := Analysis.objects.filter(key=key).first():
+        table = unpack(stored.figures)
+    else:
+        table = read(gold_set)
+        if gold_set.is_frozen:
+            content = {"project_id": gold_set.project_id, "figures": pack(table)}
+            Analysis.objects.get_or_create(key=key, defaults=content)
+    return table if part == "all" else table.filter(table[" is_test"].to_numpy() == (part == "test"))
 
 
-@lru_cache(maxsize=2)
-def _read_frames(gold_set: GoldSet, frozen_at: object, part: Part) -> _Frames:
-    """SQLite may reuse an id, so the time is part of the key."""
-    fields = ["probability", "stratum", "cluster", "is_test"]
-    rows = _rows(gold_set, part, *fields, "outcome_data")
-    design = pd.DataFrame([row[:-1] for row in rows], columns=["unit", *fields])
-    design = design.astype({"probability": float, "is_test": bool}).set_index("unit")
-    outcomes = from_json(f"[{','.join(row[-1] for row in rows)}]")
-    names = [variable.name for variable in gold_set.variables]
-    labels, how = (
-        pd.DataFrame(
-            {name: [unit[name][side] for unit in outcomes] for name in names}, design.index, dtype=object
-        )
-        for side in (0, 1)
-    )
-    return _Frames(labels, how, design)
+def _outcomes(gold_set: GoldSet) -> pa.Table:
+    keys, is_test, *design, texts = _columns(gold_set, *map(str.strip, _DESIGN), "outcome_data")
+    columns = {" unit": pa.array(keys, pa.string()), " is_test": np.array(is_test, bool)}
+    columns |= {name: pa.array(cells, _DESIGN[name]) for name, cells in zip(_DESIGN, design, strict=True)}
+    outcomes = from_json(f"[{','.join(texts)}]")
+    for name in (variable.name for variable in gold_set.variables):
+        for side, prefix in enumerate(("", " how ")):
+            cells = pd.Series([unit[name][side] for unit in outcomes], dtype=object)
+            columns[prefix + name] = answer_column(cells)
+    return pa.table(columns)
 
 
-def _rows(gold_set: GoldSet, part: Part, *fields: str) -> list[tuple[Any, ...]]:
-    units = gold_set.units.all() if part == "all" else gold_set.units.filter(is_test=part == "test")
-    return fetch_rows(units.order_by("unit_id").values_list("unit__key", *fields))
+def _votes(gold_set: GoldSet) -> pa.Table:
+    keys, is_test, *texts = _columns(gold_set, "votes", "tie_breakers")
+    votes, tie_breakers = (from_json(f"[{','.join(column)}]") for column in texts)
+    unit = np.repeat(np.arange(len(keys), dtype=np.int32), list(map(len, votes)))
+    breaks_tie = [coder in asked for cast, asked in zip(votes, tie_breakers, strict=True) for coder in cast]
+    columns = {
+        " unit": pa.DictionaryArray.from_arrays(unit, pa.array(keys, pa.string())),
+        " coder": pa.array([coder for cast in votes for coder in cast], NAMES),
+        " is_test": np.array(is_test, bool)[unit],
+        " breaks_tie": np.array(breaks_tie, bool),
+    }
+    answers = [given for cast in votes for given in cast.values()]
+    return pa.table(columns | answer_columns(answers, [variable.name for variable in gold_set.variables]))
+
+
+def _columns(gold_set: GoldSet, *fields: str) -> list[tuple[Any, ...]]:
+    rows = fetch_rows(gold_set.units.order_by("unit_id").values_list("unit__key", "is_test", *fields))
+    return list(zip(*rows, strict=True)) or [()] * (len(fields) + 2)

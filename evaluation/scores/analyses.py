@@ -1,9 +1,5 @@
 """What can be learnt from a score beyond its figures. Each analysis is computed once and stored."""
 
-from collections.abc import Callable
-from hashlib import sha256
-from typing import TypeVar
-
 import pandas as pd
 from django.db.models import Max, QuerySet
 
@@ -12,7 +8,6 @@ from annotation.corpus import metadata_value
 from annotation.imports.columns import metadata_columns
 from annotation.models import Project, Unit
 from assay.errors import InputError
-from assay.figures import Figures
 from assay.scoring import findings
 from assay.scoring.coders import beside_coders
 from assay.scoring.compare import MAX_RUNS, compare_runs
@@ -22,17 +17,19 @@ from assay.scoring.match import MatchedRun, among
 from assay.scoring.options import EPSILON
 from assay.scoring.shares import corpus_shares
 from evaluation.gold.frames import read_gold_design, read_votes
-from evaluation.models import Analysis, GoldSet
+from evaluation.models import GoldSet
 from evaluation.runs.frames import read_ids, read_predictions
-from evaluation.scores.leaderboard import ranked_views
-from evaluation.scores.questions import CodersQuestion, CriterionQuestion, GroupsQuestion, SharesQuestion
+from evaluation.scores.leaderboard import compared_views
+from evaluation.scores.questions import (
+    CodersQuestion,
+    CriterionQuestion,
+    GroupsQuestion,
+    Question,
+    SharesQuestion,
+)
 from evaluation.scores.scoring import match
+from evaluation.scores.stored import computed_once
 from evaluation.scores.view import ScoreView
-
-Found = TypeVar("Found", bound=Figures)
-
-# Raise this when a stored analysis would come out differently.
-FORMAT = 1
 
 
 def matched(view: ScoreView, name: str | None = None, *, with_corpus: bool = False) -> MatchedRun:
@@ -46,15 +43,12 @@ def matched(view: ScoreView, name: str | None = None, *, with_corpus: bool = Fal
 
 def comparison(gold_set: GoldSet, name: str, part: str | None) -> findings.Comparison:
     """Paired tests between the runs, or between the best of them where there are too many."""
-    views = ranked_views(gold_set, name, part)[:MAX_RUNS]
-    if len(views) < 2:
-        raise InputError(f"A comparison needs two runs with predictions for “{name}”.")
-    return computed_once(
-        findings.Comparison,
-        views,
-        [name],
-        lambda: compare_runs({v.score.run.name: matched(v, name) for v in views}, name),
-    )
+    views = compared_views(gold_set, name, part)
+
+    def compute() -> findings.Comparison:
+        return compare_runs({view.score.run.name: matched(view, name) for view in views[:MAX_RUNS]}, name)
+
+    return computed_once("comparison", findings.Comparison, views, Question(variable=name), compute)
 
 
 def groups(view: ScoreView, question: GroupsQuestion) -> findings.GroupScores:
@@ -65,7 +59,7 @@ def groups(view: ScoreView, question: GroupsQuestion) -> findings.GroupScores:
         values = _metadata(gold_set.project, column, Unit.objects.filter(gold_units__gold_set=gold_set))
         return score_groups(matched(view, name), name, values)
 
-    return computed_once(findings.GroupScores, [view], [name, column], compute)
+    return computed_once("groups", findings.GroupScores, [view], question, compute)
 
 
 def criterion(view: ScoreView, question: CriterionQuestion) -> findings.Criterion:
@@ -83,8 +77,7 @@ def criterion(view: ScoreView, question: CriterionQuestion) -> findings.Criterio
         design = _run_design(view.score.gold_set, run, values.index)
         return criterion_validity(run, name, values, by=grouping, category=category, design=design)
 
-    asked = [name, measure, by, category, view.score.gold_set.project.cluster_column]
-    return computed_once(findings.Criterion, [view], asked, compute)
+    return computed_once("criterion", findings.Criterion, [view], question, compute)
 
 
 def _run_design(gold_set: GoldSet, run: MatchedRun, corpus: pd.Index) -> pd.DataFrame | None:
@@ -106,7 +99,7 @@ def shares(view: ScoreView, question: SharesQuestion) -> findings.CorpusShares:
         )
         return found.model_copy(update={"notes": [*found.notes, *_outside_frame(gold_set)]})
 
-    return computed_once(findings.CorpusShares, [view], [name, column], compute)
+    return computed_once("shares", findings.CorpusShares, [view], question, compute)
 
 
 def coders(view: ScoreView, question: CodersQuestion) -> findings.BesideCoders:
@@ -118,7 +111,7 @@ def coders(view: ScoreView, question: CodersQuestion) -> findings.BesideCoders:
             raise InputError("This gold set was imported, so it has no coders to set the model beside.")
         return beside_coders(matched(view, name), name, votes, epsilon=EPSILON[skill])
 
-    return computed_once(findings.BesideCoders, [view], [name, skill], compute)
+    return computed_once("coders", findings.BesideCoders, [view], question, compute)
 
 
 def _outside_frame(gold_set: GoldSet) -> list[str]:
@@ -139,18 +132,3 @@ def _metadata(project: Project, column: str, units: QuerySet[Unit] | None = None
         (project.units.all() if units is None else units).values_list("key", metadata_value(column))
     )
     return pd.Series([value or None for _, value in rows], [key for key, _ in rows], dtype="str")
-
-
-def computed_once(
-    shape: type[Found], views: list[ScoreView], asked: list[str | None], compute: Callable[[], Found]
-) -> Found:
-    project = views[0].score.gold_set.project
-    # An import can add units and metadata.
-    imports = project.imports.filter(complete=True).count()
-    scores = [(view.score.pk, view.part) for view in views]
-    key = sha256(repr((FORMAT, shape.__name__, scores, asked, imports)).encode()).hexdigest()
-    if stored := Analysis.objects.filter(key=key).first():
-        return shape.model_validate_json(stored.figures)
-    found = compute()
-    Analysis.objects.get_or_create(key=key, defaults={"project": project, "figures": found.model_dump_json()})
-    return found

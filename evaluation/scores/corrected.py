@@ -11,21 +11,22 @@ from assay.correction.votes import correct_from_votes
 from assay.errors import InputError
 from assay.formatting import counted
 from assay.scoring.match import MatchedRun
-from evaluation.audits.finding import audit_rounds, audits_of
+from evaluation.audits.finding import audit_rounds, final_audits
 from evaluation.audits.results import Corrected
 from evaluation.gold.frames import read_labels, read_votes
 from evaluation.models import Adjudication, GoldSet
-from evaluation.scores.analyses import computed_once, matched
+from evaluation.scores.analyses import matched
+from evaluation.scores.questions import Question
+from evaluation.scores.stored import computed_once
 from evaluation.scores.view import ScoreView
 
 
 def corrected(view: ScoreView, variable: str | None) -> Corrected:
     name, gold_set = view.name_of(variable), view.score.gold_set
-    title, observed = _observed(view, name)
-    final = [audit.round for audit in audits_of(gold_set) if audit.is_final and audit.coded]
 
     def compute() -> Corrected:
-        run = matched(view, name)
+        title, observed = _observed(view, name)
+        run, final = matched(view, name), final_audits(gold_set)
         found: dict[str, object] = {}
         try:
             found["votes"] = _from_votes(view, run, name)
@@ -39,7 +40,7 @@ def corrected(view: ScoreView, variable: str | None) -> Corrected:
             {"variable": name, "part": view.part, "title": title, "observed": observed} | found
         )
 
-    return computed_once(Corrected, [view], [name, *map(str, final)], compute)
+    return computed_once("corrected", Corrected, [view], Question(variable=name), compute)
 
 
 def _observed(view: ScoreView, name: str) -> tuple[str, Rates]:

@@ -2,6 +2,7 @@
 
 from pydantic import Field
 
+from assay.errors import InputError
 from assay.figures import Estimate, Figures
 from assay.gold.fitness import Fitness
 from assay.scoring.results import Baseline, Headline, Verdict
@@ -70,6 +71,12 @@ def leaderboard(gold_set: GoldSet, variable: str | None, part: str | None) -> Le
         undecided=fullest.undecided if fullest else 0,
         cannot_code=fullest.cannot_code if fullest else 0,
     )
+
+
+def compared_views(gold_set: GoldSet, name: str, part: str | None) -> list[ScoreView]:
+    if len(views := ranked_views(gold_set, name, part)) < 2:
+        raise InputError(f"A comparison needs two runs with predictions for “{name}”.")
+    return views
 
 
 def ranked_views(gold_set: GoldSet, name: str, part: str | None) -> list[ScoreView]:

@@ -80,7 +80,7 @@ def match(
 ) -> MatchedRun:
     """With `names`, the predictions hold only those variables."""
     gold_set = score.gold_set
-    labels = read_labels(gold_set, part)
+    labels = read_labels(gold_set, part, names)
     if part != "all" and not among(labels.index, predictions.index.get_level_values(0).unique()).any():
         # A run for one part only has missed every unit of the other.
         predictions = _with_blank_row(predictions, labels.index[0])

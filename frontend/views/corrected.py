@@ -10,16 +10,18 @@ from annotation.rounds.staffing import active_members
 from assay.correction.results import MODEL_TITLES
 from evaluation.audits.finding import audits_of, not_audited
 from evaluation.audits.opening import suggested_size
+from evaluation.audits.results import Corrected
+from evaluation.scores.questions import Question
+from evaluation.scores.stored import stored_or_job
 from frontend.pages import project_page, show
 from frontend.views.scores import open_score
 
 
 def _context(request: HttpRequest, member: Member, score_id: int) -> dict[str, Any]:
-    from evaluation.scores.corrected import corrected
-
     view, context = open_score(request, member, score_id)
     if context["found"].categories:
-        context["corrected"] = corrected(view, context["variable"].name)
+        question = Question(variable=context["variable"].name)
+        context["corrected"], context["job"] = stored_or_job("corrected", Corrected, [view], question)
     return context
 
 

@@ -12,9 +12,12 @@ from annotation.codebooks.versions import latest_version
 from annotation.jobs import jobs_on_show
 from annotation.models import Member
 from assay.inputs import Input, Name
+from assay.scoring.findings import Comparison
 from evaluation.gold.finding import chosen_gold_set, current_gold_sets, frozen_gold_set
 from evaluation.scores.finding import scores_of
-from evaluation.scores.leaderboard import leaderboard
+from evaluation.scores.leaderboard import compared_views, leaderboard
+from evaluation.scores.questions import Question
+from evaluation.scores.stored import stored_or_job
 from evaluation.scores.view import Part, open_parts
 from evaluation.tasks.runs import score_run, store_run
 from frontend.pages import asked, project_page, show
@@ -47,12 +50,13 @@ def runs(request: HttpRequest, member: Member) -> HttpResponse:
 
 
 def comparison(request: HttpRequest, member: Member, gold_set_id: int) -> HttpResponse:
-    from evaluation.scores import analyses
-
     choice = asked(request, BoardChoice)
     gold_set = frozen_gold_set(member.project, gold_set_id)
     board = leaderboard(gold_set, choice.variable, choice.part)
-    found = analyses.comparison(gold_set, board.variable, board.part)
+    views = compared_views(gold_set, board.variable, board.part)
+    found, job = stored_or_job("comparison", Comparison, views, Question(variable=board.variable))
+    if job:
+        return show(request, member, "parts/awaited.html", job=job)
     scores = {entry.name: entry.score for entry in board.entries}
     return show(request, member, "runs/comparison.html", found=found, board=board, scores=scores)
 

@@ -1,7 +1,6 @@
 """A score, and a tab for each analysis of it."""
 
-from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
 from django.http import HttpRequest, HttpResponse
 from django.urls import URLPattern
@@ -11,17 +10,18 @@ from annotation.access import Can
 from annotation.imports.columns import metadata_columns
 from annotation.models import Member
 from assay.errors import InputError
+from assay.figures import Figures
+from assay.scoring import findings
 from assay.scoring.options import Reading
 from assay.scoring.results import METRIC_TITLES
 from evaluation.planning.gaps import score_gap
 from evaluation.scores import questions
 from evaluation.scores.finding import latest_scores, runs_tried, view_of
+from evaluation.scores.stored import Kind, stored_or_job
 from evaluation.scores.units import UnitsQuestion
 from evaluation.scores.view import ScoreView, open_parts
 from frontend.confusion import lay_out
 from frontend.pages import asked, project_page, show
-
-Asked = TypeVar("Asked", bound=questions.Question)
 
 
 def score(request: HttpRequest, member: Member, score_id: int) -> HttpResponse:
@@ -81,18 +81,17 @@ def open_score(request: HttpRequest, member: Member, score_id: int) -> tuple[Sco
     }
 
 
-def _analysis_page(name: str, shape: type[Asked], needs: str | None = None) -> URLPattern:
-    """The tab for the function of this name in `analyses`. It waits for the option that it `needs`."""
+def _analysis_page(
+    name: Kind, shape: type[questions.Question], finding: type[Figures], needs: str | None = None
+) -> URLPattern:
+    """The tab for one kind of analysis. It waits for the option that it `needs`."""
 
     def tab(request: HttpRequest, member: Member, score_id: int) -> HttpResponse:
-        from evaluation.scores import analyses
-
         view, context = open_score(request, member, score_id)
-        analyse: Callable[[ScoreView, Asked], object] = getattr(analyses, name)
         if needs is None or request.GET.get(needs):
             try:
                 context["question"] = question = asked(request, shape)
-                context["analysis"] = analyse(view, question)
+                context["analysis"], context["job"] = stored_or_job(name, finding, [view], question)
                 context["asked_query"] = urlencode(question.model_dump(exclude_none=True))
             except InputError as error:
                 context["problem"] = error
@@ -104,8 +103,8 @@ def _analysis_page(name: str, shape: type[Asked], needs: str | None = None) -> U
 urlpatterns = [
     project_page("runs/scores/<int:score_id>/", score, Can.MODEL, "score"),
     project_page("runs/scores/<int:score_id>/errors/", errors, Can.SEE_ANSWERS, "score-errors"),
-    _analysis_page("groups", questions.GroupsQuestion, needs="column"),
-    _analysis_page("coders", questions.CodersQuestion),
-    _analysis_page("shares", questions.SharesQuestion),
-    _analysis_page("criterion", questions.CriterionQuestion, needs="measure"),
+    _analysis_page("groups", questions.GroupsQuestion, findings.GroupScores, needs="column"),
+    _analysis_page("coders", questions.CodersQuestion, findings.BesideCoders),
+    _analysis_page("shares", questions.SharesQuestion, findings.CorpusShares),
+    _analysis_page("criterion", questions.CriterionQuestion, findings.Criterion, needs="measure"),
 ]
