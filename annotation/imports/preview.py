@@ -18,8 +18,11 @@ if TYPE_CHECKING:
 
 _ROWS_SHOWN = 6
 _CHARACTERS_SHOWN = 160
-# Some tens of thousands of rows, which keeps a preview under a second.
+# Some tens of thousands of rows, which is all of most files.
 _CHUNKS_READ = 3
+# Those chunks would seldom cover a larger file, so a shorter start says as much, in a fifth of the time.
+_LARGE_BYTES = 2_000_000
+_ROWS_OF_LARGE = 2500
 
 
 class Preview(Figures):
@@ -45,7 +48,7 @@ def preview_import(*, member: Member, source: Import) -> Preview:
         as_read = table.options.model_dump(include=set(ReadOptions.model_fields))
         shown = options.model_copy(update=as_read)
         found |= {"sheets": table.sheets, "columns": table.columns}
-        table, found["rows_read"] = _start_of(table)
+        table, found["rows_read"] = _start_of(table, is_large=source.upload.size > _LARGE_BYTES)
         found["rows"] = {
             number: [_shortened(cell) for cell in cells]
             for number, *cells in table.head(_ROWS_SHOWN).itertuples(name=None)
@@ -57,10 +60,16 @@ def preview_import(*, member: Member, source: Import) -> Preview:
     return Preview(options=shown.model_dump(mode="json"), **found)
 
 
-def _start_of(table: "Table") -> tuple["Table", int | None]:
-    chunks = list(islice(table.read(), _CHUNKS_READ + 1))
-    kept = chunks[:_CHUNKS_READ]
-    return replace(table, read=lambda: iter(kept)), sum(map(len, kept)) if len(chunks) > len(kept) else None
+def _start_of(table: "Table", *, is_large: bool) -> tuple["Table", int | None]:
+    """With the number of its rows, if those are not all."""
+    chunks = table.read()
+    read = list(islice(chunks, 1 if is_large else _CHUNKS_READ))
+    kept = read
+    if is_large:
+        kept = [chunk.iloc[:_ROWS_OF_LARGE] for chunk in read]
+    rows = sum(map(len, kept))
+    is_whole = rows == sum(map(len, read)) and next(chunks, None) is None
+    return replace(table, read=lambda: iter(kept)), None if is_whole else rows
 
 
 def _shortened(cell: str) -> str:

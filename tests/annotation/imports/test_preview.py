@@ -1,3 +1,5 @@
+import pytest
+
 from annotation.models import Import, Round, Unit
 
 SHEET = "Pilot, March\n\nnr;who;tone\n1;x;1\n1;y;2\n2;x;99\n2;y;2\n"
@@ -50,10 +52,13 @@ def test_a_failed_import_can_be_corrected_and_started_again(send):
     assert send.finish(draft.start())["status"] == "done"
 
 
-def test_the_preview_of_a_large_file_says_how_much_it_read(send, monkeypatch):
+@pytest.mark.parametrize(("large_bytes", "rows"), [(10**6, 300), (1000, 40)])
+def test_the_preview_of_a_large_file_says_how_much_it_read(send, monkeypatch, large_bytes, rows):
+    monkeypatch.setattr("annotation.imports.preview._LARGE_BYTES", large_bytes)
+    monkeypatch.setattr("annotation.imports.preview._ROWS_OF_LARGE", 40)
     monkeypatch.setattr("assay.tables.grid.chunk_rows", lambda width: 100)
     preview = Draft(send, "units", "id,text\n" + "".join(f"{n},Text {n}\n" for n in range(500))).preview()
-    assert preview["rows_read"] == preview["report"]["units"] == 300
+    assert preview["rows_read"] == preview["report"]["units"] == rows
 
 
 def test_a_file_can_be_discarded(send):
