@@ -1,12 +1,12 @@
 """Taking places in a first-come round. The caller is within `locked_part`."""
 
 from datetime import timedelta
-from uuid import uuid4
 
 from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
 from annotation.codings.exposure import exposed_units
+from annotation.codings.public_ids import new_public_id
 from annotation.models import Assignment, RoundCoder
 
 HOLD = timedelta(minutes=30)
@@ -62,6 +62,7 @@ def _not_theirs(places: QuerySet[Assignment], part: RoundCoder) -> QuerySet[Assi
 def _take(part: RoundCoder, place: Assignment) -> None:
     hold = {"state": State.WAITING, "position": part.places_taken, "held_until": timezone.now() + HOLD}
     part.places_taken += 1
+    public_id = new_public_id(part.round_id, part.member_id)
     same = Assignment.objects.filter(pk=place.pk)
     lost_before = part.round.assignments.filter(unit=place.unit_id, coder=part.member_id, kind=place.kind)
     if place.coder_id:
@@ -70,8 +71,10 @@ def _take(part: RoundCoder, place: Assignment) -> None:
         # While they held the unit they passed over its other places.
         part.round.coders.filter(member=place.coder_id).update(pool_position=0)
         if not lost_before.update(**hold):
-            part.round.assignments.create(unit_id=place.unit_id, coder=part.member, public_id=uuid4(), **hold)
+            part.round.assignments.create(
+                unit_id=place.unit_id, coder=part.member, public_id=public_id, **hold
+            )
     elif lost_before.update(**hold):
         same.delete()
     else:
-        same.update(coder=part.member_id, public_id=uuid4(), **hold)
+        same.update(coder=part.member_id, public_id=public_id, **hold)

@@ -4,9 +4,11 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 import pandas as pd
+from django.db.models import QuerySet
 from django.utils import timezone
 from pydantic_core import from_json
 
+from annotation.batches import fetch_in_batches
 from annotation.bulk import fetch_rows, insert_rows
 from annotation.exports.columns import DETAILS
 from annotation.imports.options import CodingsOptions
@@ -26,19 +28,23 @@ def same_round(project: Project, planned: PlannedRound, options: CodingsOptions)
         rounds = rounds.filter(sample=options.sample)
     if options.drawn_at_random:
         rounds = rounds.exclude(sample__design=Sample.Design.LIST)
-    counting = planned.codings.loc[planned.codings["counts"], [*TURN, "answers"]]
-    fields = ["assignment__kind", "assignment__unit__key", "assignment__coder__name", "answers"]
+    counting = planned.codings[planned.codings["counts"]]
     for round_ in rounds:
-        stored = Coding.objects.filter(assignment__round=round_, counts=True).values_list(*fields)
-        if stored.count() == len(counting) and _by_turn(fetch_rows(stored)) == _by_turn(
-            list(counting.itertuples(index=False, name=None))
-        ):
+        stored = Coding.objects.filter(assignment__round=round_, counts=True)
+        if stored.count() == len(counting) and _are_among(stored, counting):
             return round_
     return None
 
 
-def _by_turn(rows: list[tuple[str, ...]]) -> dict[tuple[str, str, str], object]:
-    return {(kind, unit, coder.casefold()): from_json(answers) for kind, unit, coder, answers in rows}
+def _are_among(stored: QuerySet[Coding], planned: pd.DataFrame) -> bool:
+    given = {
+        (kind, unit, coder.casefold()): text for kind, unit, coder, text in _rows(planned, [*TURN, "answers"])
+    }
+    fields = ["assignment__kind", "assignment__unit__key", "assignment__coder__name", "answers"]
+    return all(
+        from_json(given.get((kind, unit, coder.casefold()), "null")) == answers
+        for kind, unit, coder, answers in fetch_in_batches(stored, fields)
+    )
 
 
 def store_round(

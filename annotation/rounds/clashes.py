@@ -70,6 +70,7 @@ def withdraw_turns_spoilt_by_feedback(released: Round) -> None:
                 f"“{other.name}” still needs {at_risk:,} codings of this round's units, and after feedback "
                 "they would not count. Release the feedback once they are done, or that round is closed."
             )
-        turns = [Turn(*row) for row in spoilt.filter(MOVABLE).order_by("pk").values_list("unit", "kind")]
+        movable = spoilt.filter(MOVABLE).order_by("coder__name", "position", "pk")
+        turns = [Turn(*row) for row in movable.values_list("unit", "kind")]
         spoilt.update(state=State.RELEASED, held_until=None)
         hand_on(other, turns)

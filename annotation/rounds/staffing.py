@@ -158,7 +158,8 @@ def finish_part(*, member: Member, part: RoundCoder) -> None:
     if not round_.is_open or not ongoing.update(finished_at=timezone.now()):
         return
     waiting = round_.assignments.filter(coder=part.member, state=State.WAITING)
-    turns = [Turn(*row) for row in waiting.filter(MOVABLE).order_by("pk").values_list("unit_id", "kind")]
+    movable = waiting.filter(MOVABLE).order_by("position", "pk")
+    turns = [Turn(*row) for row in movable.values_list("unit_id", "kind")]
     left = waiting.update(state=State.RELEASED, held_until=None)
     hand_on(round_, turns)
     what = "handed in" if member == part.member else "was taken off"

@@ -1,11 +1,11 @@
 """Writing assignments, and the lock that all changes to a round's work take."""
 
-import secrets
 from collections.abc import Iterable, Mapping, Sequence
 
 from django.db.models import Max
 
 from annotation.bulk import insert_rows
+from annotation.codings.public_ids import new_public_id
 from annotation.imports.pacing import paced
 from annotation.models import Assignment, Round
 from annotation.rounds.spread import Turn
@@ -48,11 +48,18 @@ def append_turns(round_: Round, coder: int | None, turns: Sequence[Turn]) -> Non
 
 
 def insert_turns(round_: Round, placed: Mapping[int | None, Iterable[tuple[int, Turn]]]) -> None:
-    """By coder, each turn with its position."""
+    """By coder, each turn with its position. They are written in the order of the indexes on the unit."""
     rows = (
-        (coder, position, turn.unit, str(turn.kind), turn.for_all, secrets.token_hex(16) if coder else None)
+        (
+            coder,
+            position,
+            turn.unit,
+            str(turn.kind),
+            turn.for_all,
+            new_public_id(round_.pk, coder) if coder else None,
+        )
         for coder, own in placed.items()
-        for position, turn in own
+        for position, turn in sorted(own, key=lambda each: each[1].unit)
     )
     columns = ["coder_id", "position", "unit_id", "kind", "for_all", "public_id"]
     insert_rows(Assignment, columns, paced(rows), round_id=round_.pk)

@@ -16,9 +16,10 @@ from pydantic_core import to_json
 
 from annotation.accounts.joining import free_name
 from annotation.bulk import insert_rows
+from annotation.codings.public_ids import new_public_id
 from annotation.imports.uploads import project_folder
 from annotation.log import record
-from annotation.models import Import, Member, Project, Role
+from annotation.models import Assignment, Import, Member, Project, Role
 from assay_jobs.running import report_progress
 from evaluation.archive import layout
 from evaluation.archive.keys import reserve_keys
@@ -88,11 +89,14 @@ class _Restorer:
     def _resolved(
         self, model: Model, column: "Column[Any, Any]", numbers: range, values: Sequence[Any]
     ) -> Sequence[Any]:
-        """With primary keys and stored files in place of the archive's references to them."""
+        """With new keys and stored files in place of the archive's references to them."""
         numbered = zip(numbers, values, strict=True)
         if isinstance(column, models.FileField):
             entry = partial(layout.file_entry, model, column.attname)
             return [self._store(entry(number)) if has_file else "" for number, has_file in numbered]
+        if isinstance(column, models.UUIDField):
+            # They are unique in an installation, which may hold the original too.
+            return [None if value is None else token_hex(16) for value in values]
         target = layout.target_of(column) or layout.BOUNDS.get((model, column.attname))
         if target is None:
             return values
@@ -108,6 +112,11 @@ class _Restorer:
             batch[name] = [None] * len(batch[name])
         if model is Member:
             batch["role"] = [Role.RESEARCHER.value if role == Role.OWNER else role for role in batch["role"]]
+        elif model is Assignment and "public_id" in batch and "coder_id" in batch:
+            turns = zip(batch["public_id"], batch["round_id"], batch["coder_id"], strict=True)
+            batch["public_id"] = [
+                new_public_id(round_, coder) if has and coder else None for has, round_, coder in turns
+            ]
         elif model is Import:
             if not all(batch.get("complete", [False])) or "file" not in batch:
                 raise damaged("it holds an import that is not complete")
@@ -134,9 +143,6 @@ def _encoder(column: "Column[Any, Any]") -> Callable[[Any], Any] | None:
     """To a value as `insert_rows` takes it."""
     if isinstance(column, models.JSONField):
         return lambda value: to_json(value).decode()
-    if isinstance(column, models.UUIDField):
-        # They are unique in an installation, which may hold the original too.
-        return lambda _: token_hex(16)
     if isinstance(column, models.DateField):
         return cache(
             partial(column.get_db_prep_value, connection=connections[DEFAULT_DB_ALIAS], prepared=True)
