@@ -1,8 +1,7 @@
 """Answers by column. Parsing a large round's JSON takes seconds, and unpacking it a hundredth of that."""
 
 from base64 import b64decode, b64encode
-from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
@@ -15,7 +14,7 @@ from assay.reliability.frames import distinct_cells
 NAMES = pa.dictionary(pa.int32(), pa.string())
 
 
-def answer_columns(answers: Sequence[Mapping[str, object]], names: Sequence[str]) -> dict[str, pa.Array]:
+def answer_columns(answers: list[dict[str, object]], names: list[str]) -> dict[str, pa.Array]:
     frame = pd.DataFrame(answers, columns=names, dtype=object)
     return {name: answer_column(frame[name]) for name in names}
 
@@ -46,8 +45,13 @@ def compact_cells(column: pa.ChunkedArray) -> "pd.Categorical[str] | NDArray[np.
     return answer_cells(column)
 
 
-def sorted_names(column: pa.ChunkedArray) -> tuple[NDArray[np.intp], "pd.Index[str]"]:
-    """A column of NAMES as the codes and the level of a MultiIndex."""
+def codings_index(units: pa.ChunkedArray, coders: pa.ChunkedArray) -> pd.MultiIndex:
+    """From two columns of NAMES, without a pass over their texts."""
+    codes, levels = zip(_sorted_names(units), _sorted_names(coders), strict=True)
+    return pd.MultiIndex(cast(Any, levels), cast(Any, codes), names=["unit", "coder"])
+
+
+def _sorted_names(column: pa.ChunkedArray) -> tuple[NDArray[np.intp], "pd.Index[str]"]:
     whole = column.combine_chunks()
     places = whole.indices.to_numpy()
     used = np.bincount(places, minlength=len(whole.dictionary)) > 0
@@ -62,5 +66,7 @@ def pack(table: pa.Table) -> str:
     return b64encode(sink.getvalue()).decode()
 
 
-def unpack(packed: str) -> pa.Table:
-    return pa.ipc.open_stream(b64decode(packed)).read_all()
+def unpack(packed: str, names: list[str] | None = None) -> pa.Table:
+    stream = b64decode(packed)
+    columns = list(map(pa.ipc.open_stream(stream).schema.get_field_index, names or []))
+    return pa.ipc.open_stream(stream, options=pa.ipc.IpcReadOptions(included_fields=columns)).read_all()

@@ -9,7 +9,7 @@ class StoredFigures(models.Model):
     """What the dashboard reads. It can always be computed again from the codings."""
 
     round = models.ForeignKey(Round, models.CASCADE, related_name="stored_figures", db_index=False)
-    # Empty for the summary of all variables. The packed codings have a name of their own.
+    # Empty for the summary of all variables. What else is stored has a name that starts with a space.
     variable = models.CharField(max_length=200, blank=True)
     # Stands for everything that the figures were computed from.
     stamp = models.CharField(max_length=64)

@@ -12,6 +12,7 @@ from annotation.bulk import fetch_rows
 from annotation.models import Assignment, Coding, Round, StoredFigures
 from annotation.packing import NAMES, answer_columns, pack, unpack
 from annotation.reliability.stored import count_saves
+from annotation.rounds.pace import store_paces
 
 # No variable's name starts with a space, so these stay apart from the answers and from their figures.
 STORED_AS = " codings"
@@ -69,7 +70,8 @@ class RoundCodings:
     def _counting(self) -> np.ndarray:
         """A revision that counted when it was packed gives way to a later one that counts."""
         counted = np.flatnonzero(self.table[" counted"].to_numpy())
-        return counted[~pd.Index(self.table[" assignment"].to_numpy()[counted]).duplicated(keep="last")]
+        replaced = pd.Index(self.table[" assignment"].to_numpy()[counted]).duplicated(keep="last")
+        return np.asarray(counted[~replaced])
 
     def counting(self) -> pa.Table:
         rows = self._counting()
@@ -80,3 +82,4 @@ class RoundCodings:
         if len(self.table) - len(self._packed) >= max(WORTH_PACKING, len(self._packed) // 100):
             content = {"stamp": FORMAT, "content": pack(self.table)}
             StoredFigures.objects.update_or_create(round=self.round, variable=STORED_AS, defaults=content)
+            store_paces(self.round, up_to=self.table[" id"][-1].as_py() - OVERTAKEN)

@@ -7,11 +7,12 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from django.db.models import Exists, OuterRef
 
 from annotation.codings.frames import read_design
 from annotation.models import Assignment, Member, Round
-from annotation.packing import compact_cells, sorted_names
+from annotation.packing import codings_index, compact_cells
 from annotation.reliability.packed import RoundCodings
 from assay.codebook import Variable
 from assay.drift.detect import detect_drift
@@ -47,9 +48,8 @@ class Snapshot:
         table = self.codings.counting()
         names = dict(Member.with_incomplete.filter(project=round_.project).values_list("pk", "name"))
         member, members = pd.factorize(table[" member"].to_numpy())
-        ranks, coders = pd.factorize(pd.Index([names[pk] for pk in members], dtype="str"), sort=True)
-        unit, units = sorted_names(table[" unit"])
-        index = pd.MultiIndex([units, coders], [unit, ranks[member]], names=["unit", "coder"])
+        coders = pa.DictionaryArray.from_arrays(member, pa.array([names[pk] for pk in members], pa.string()))
+        index = codings_index(table[" unit"], pa.chunked_array([coders]))
         facts = table.select([" kind", " position", " seconds"]).to_pandas().rename(columns=str.strip)
         answers = {v.name: pd.Series(compact_cells(table[v.name]), index) for v in self.variables}
         self._rows = Rows(facts.set_axis(index), pd.DataFrame(answers, index, copy=False))

@@ -4,9 +4,10 @@ from collections import Counter
 from collections.abc import Iterable
 from datetime import datetime
 
-from django.db.models import Avg, Count, Max, Q
+from django.db.models import Count, Q
 
 from annotation.models import Assignment, Coding, Member, Round, RoundCoder
+from annotation.rounds.pace import paces
 from annotation.rounds.remarks import remarked_in
 from annotation.rounds.training import is_through_gate
 from assay.figures import Figures
@@ -80,17 +81,15 @@ def own_tally(part: RoundCoder) -> Tally:
 
 def round_progress(round_: Round) -> Progress:
     counts = _Counts(round_)
-    saved = Coding.objects.filter(assignment__round=round_).values("assignment__coder")
-    rows = saved.annotate(pace=Avg("active_seconds", filter=Q(counts=True)), last=Max("saved_at"))
     set_aside = Coding.objects.filter(remarked_in(round_.assignments.all())).aggregate(
         not_independent=Count("pk", filter=Q(independent=False, late=False, revision=1)),
         late=Count("pk", filter=Q(late=True)),
     )
-    by_coder = {row["assignment__coder"]: row for row in rows}
+    by_coder = paces(round_)
     coders = []
     for part in round_.coders.select_related("member").order_by("is_reference", "member__name"):
         tally, row = counts.tally(part), by_coder.get(part.member_id)
-        pace = row["pace"] if row else None
+        pace = row.seconds_per_unit if row else None
         coders.append(
             CoderProgress(
                 id=part.member_id,
@@ -100,7 +99,7 @@ def round_progress(round_: Round) -> Progress:
                 total=tally.total,
                 seconds_per_unit=pace,
                 minutes_left=None if pace is None else pace * (tally.total - tally.done) / 60,
-                last_saved_at=row["last"] if row and round_.design else None,
+                last_saved_at=row.last_saved_at if row and round_.design else None,
                 finished_at=part.finished_at,
                 waits_at_gate=round_.is_open and not part.finished_at and not is_through_gate(part),
             )

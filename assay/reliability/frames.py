@@ -130,8 +130,8 @@ def distinct_cells(cells: pd.Series) -> tuple[Ints, list[Any]]:
     if isinstance(cells.dtype, pd.CategoricalDtype):
         codes = cells.cat.codes.to_numpy(np.intp)
         used = np.bincount(codes + 1, minlength=len(cells.cat.categories) + 1)[1:] > 0
-        places = codes if used.all() else np.append(np.cumsum(used) - 1, -1)[codes]
-        return places, cells.cat.categories[used].tolist()
+        renumbered = codes if used.all() else np.append(np.cumsum(used) - 1, -1)[codes]
+        return np.asarray(renumbered, np.intp), cells.cat.categories[used].tolist()
     try:
         places, distinct = pd.factorize(cells)
         return places, distinct.tolist()

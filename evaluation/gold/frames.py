@@ -11,26 +11,28 @@ from numpy.typing import NDArray
 from pydantic_core import from_json
 
 from annotation.bulk import fetch_rows
-from annotation.packing import NAMES, answer_cells, answer_column, answer_columns, pack, sorted_names, unpack
+from annotation.packing import NAMES, answer_cells, answer_column, answer_columns, codings_index, pack, unpack
 from evaluation.models import Analysis, GoldSet
 
 Part = Literal["all", "development", "test"]
 
 # Raise it when the packed columns change. No variable's name starts with a space, as the other columns' do.
 FORMAT = 1
+_HOW = " how "
 _DESIGN = {" probability": pa.float64(), " stratum": pa.string(), " cluster": pa.string()}
 
 
 def read_labels(gold_set: GoldSet, part: Part = "all", names: Collection[str] | None = None) -> pd.DataFrame:
     """None is undecided or not coded; CANNOT_CODE is uncodable; NOT_APPLICABLE is filtered out."""
     wanted = [each.name for each in gold_set.variables if names is None or each.name in names]
-    return _by_unit(_table(gold_set, part, _outcomes), wanted)
+    return _by_unit(_table(gold_set, part, _outcomes, wanted), wanted)
 
 
 def read_outcomes(gold_set: GoldSet, part: Part = "all") -> tuple[pd.DataFrame, pd.DataFrame]:
     """The labels, and how each was decided."""
-    table, names = _table(gold_set, part, _outcomes), [variable.name for variable in gold_set.variables]
-    return _by_unit(table, names), _by_unit(table, names, prefix=" how ")
+    names = [variable.name for variable in gold_set.variables]
+    table = _table(gold_set, part, _outcomes, [*names, *(_HOW + name for name in names)])
+    return _by_unit(table, names), _by_unit(table, names, prefix=_HOW)
 
 
 def read_votes(
@@ -38,19 +40,16 @@ def read_votes(
 ) -> pd.DataFrame:
     """The codings frame behind the labels. It is empty for an imported gold set."""
     names = [only] if only else [variable.name for variable in gold_set.variables]
-    table = _table(gold_set, part, _votes).select([" unit", " coder", " breaks_tie", *names])
+    table = _table(gold_set, part, _votes, [" coder", " breaks_tie", *names])
     if not tie_breaks:
         table = table.filter(~table[" breaks_tie"].to_numpy())
-    codes, levels = zip(sorted_names(table[" unit"]), sorted_names(table[" coder"]), strict=True)
-    index = pd.MultiIndex(levels, codes, names=["unit", "coder"])
+    index = codings_index(table[" unit"], table[" coder"])
     return pd.DataFrame({name: answer_cells(table[name]) for name in names}, index, dtype=object)
 
 
 def read_gold_design(gold_set: GoldSet, part: Part = "all") -> pd.DataFrame:
     """Each unit's `probability` (NaN throughout if it is not known), `stratum`, `cluster` and `is_test`."""
-    design: pd.DataFrame = (
-        _table(gold_set, part, _outcomes).select([" unit", *_DESIGN, " is_test"]).to_pandas()
-    )
+    design: pd.DataFrame = _table(gold_set, part, _outcomes, list(_DESIGN)).to_pandas()
     return design.rename(columns=str.strip).set_index("unit")
 
 
@@ -64,16 +63,20 @@ def _by_unit(table: pa.Table, names: list[str], prefix: str = "") -> pd.DataFram
     return pd.DataFrame(cells, pd.Index(table[" unit"], dtype="str", name="unit"), dtype=object)
 
 
-def _table(gold_set: GoldSet, part: Part, read: Callable[[GoldSet], pa.Table]) -> pa.Table:
+def _table(
+    gold_set: GoldSet, part: Part, read: Callable[[GoldSet], pa.Table], columns: list[str]
+) -> pa.Table:
     """A frozen gold set never changes, and every analysis starts from it, so its first reader packs it."""
     key = sha256(repr((FORMAT, read.__name__, gold_set.pk, gold_set.content_hash)).encode()).hexdigest()
+    columns = [" unit", *columns, " is_test"]
     if stored := Analysis.objects.filter(key=key).first():
-        table = unpack(stored.figures)
+        table = unpack(stored.figures, columns)
     else:
         table = read(gold_set)
         if gold_set.is_frozen:
             content = {"project_id": gold_set.project_id, "figures": pack(table)}
             Analysis.objects.get_or_create(key=key, defaults=content)
+    table = table.select(columns)
     return table if part == "all" else table.filter(table[" is_test"].to_numpy() == (part == "test"))
 
 
@@ -83,7 +86,7 @@ def _outcomes(gold_set: GoldSet) -> pa.Table:
     columns |= {name: pa.array(cells, _DESIGN[name]) for name, cells in zip(_DESIGN, design, strict=True)}
     outcomes = from_json(f"[{','.join(texts)}]")
     for name in (variable.name for variable in gold_set.variables):
-        for side, prefix in enumerate(("", " how ")):
+        for side, prefix in enumerate(("", _HOW)):
             cells = pd.Series([unit[name][side] for unit in outcomes], dtype=object)
             columns[prefix + name] = answer_column(cells)
     return pa.table(columns)

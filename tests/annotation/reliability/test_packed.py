@@ -1,6 +1,7 @@
 """Packed codings and those saved since must read as the database's rows do."""
 
 import pytest
+from django.db.models import Avg
 
 from annotation.codings.frames import read_codings
 from annotation.codings.revisions import Revision, add_revision
@@ -8,6 +9,7 @@ from annotation.models import Assignment, Coding
 from annotation.reliability import packed
 from annotation.reliability.snapshot import Snapshot
 from annotation.reliability.stored import current_reliability, stamp_of
+from annotation.rounds.progress import round_progress
 
 
 @pytest.fixture
@@ -59,3 +61,20 @@ def test_a_coding_that_commits_after_later_ones_is_found(study, packed_round, mo
     current_reliability(packed_round)
     save(overtaken, free)
     assert_as_stored(packed_round)
+
+
+def test_the_pace_follows_revisions_of_codings_that_are_in_its_stored_sums(study, coded, monkeypatch):
+    monkeypatch.setattr(packed, "WORTH_PACKING", 100)
+    monkeypatch.setattr(packed, "OVERTAKEN", 10)
+    for coding in Coding.objects.all()[::7]:
+        Coding.objects.filter(pk=coding.pk).update(active_seconds=coding.pk % 11)
+    current_reliability(coded)
+    turn = Coding.objects.exclude(active_seconds=None).first().assignment
+    add_revision(turn, Revision({"tone": "1"}, active_seconds=500))
+    add_revision(turn, Revision({"tone": "0"}, active_seconds=900, independent=False))
+    coders = round_progress(coded).coders
+    assert len(coders) == 3
+    for coder in coders:
+        own = Coding.objects.filter(assignment__coder=coder.id)
+        mean = own.filter(counts=True).aggregate(mean=Avg("active_seconds"))["mean"]
+        assert coder.seconds_per_unit == pytest.approx(mean)
