@@ -20,7 +20,7 @@ SELECT unit_id FROM annotation_discussion d JOIN annotation_round r ON r.id = d.
 WHERE r.project_id = %(project)s {only}
 UNION ALL
 SELECT unit_id FROM annotation_assignment a JOIN annotation_round r ON r.id = a.round_id
-WHERE r.project_id = %(project)s {only} AND a.state = 'done' AND (
+WHERE r.project_id = %(project)s {only} {own} AND a.state = 'done' AND (
     a.coder_id = %(coder)s
     AND (r.purpose = 'training' OR r.feedback_released_at IS NOT NULL OR a.kind = 'reference')
     OR %(researcher)s AND a.coder_id <> %(coder)s AND r.id <> %(round)s AND EXISTS (
@@ -53,7 +53,9 @@ def exposed_units(part: RoundCoder, kind: str = Assignment.Kind.REGULAR, only: i
         "joined": connection.ops.adapt_datetimefield_value(part.joined_at),
         "unit": only,
     }
-    sql = _EXPOSED.format(only="AND unit_id = %(unit)s" if only else "")
+    # It changes no result, but without it the database reads every coder's turns.
+    own = "" if only or values["researcher"] else "AND a.coder_id = %(coder)s"
+    sql = _EXPOSED.format(only="AND unit_id = %(unit)s" if only else "", own=own)
     return {unit for (unit,) in run(sql, values)}
 
 

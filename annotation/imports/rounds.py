@@ -31,7 +31,7 @@ def same_round(project: Project, planned: PlannedRound, options: CodingsOptions)
     counting = planned.codings[planned.codings["counts"]]
     for round_ in rounds:
         stored = Coding.objects.filter(assignment__round=round_, counts=True)
-        if stored.count() == len(counting) and _are_among(stored, counting):
+        if stored[: len(counting) + 1].count() == len(counting) and _are_among(stored, counting):
             return round_
     return None
 

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import date
 from io import BufferedReader
-from typing import IO, Annotated, Any, Literal
-from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
+from typing import IO, Annotated, Any, Literal, cast
+from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipExtFile, ZipFile
 
 from django.core.files import File
 from django.db import models
@@ -106,7 +106,8 @@ class Archive:
         types = tuple(self._type_of(model, columns[column]) for column in listing.columns)
         adapter: TypeAdapter[tuple[Any, ...]] = TypeAdapter(tuple[types])  # type: ignore[valid-type]
         rows, size = [], 0
-        with BufferedReader(self.open(name)) as entry:
+        # A zip entry's own readline takes several times as long.
+        with BufferedReader(cast(ZipExtFile, self.open(name))) as entry:
             for number in range(1, listing.rows + 1):
                 line = entry.readline(MAX_RECORD_LENGTH)
                 if b"\\u0000" in line and _NUL.search(line):
