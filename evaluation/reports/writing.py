@@ -17,10 +17,10 @@ from assay.documents.latex import to_latex
 from assay.documents.word import to_word
 from assay_jobs.running import report_progress
 from evaluation.models import Report
-from evaluation.planning.report import expected_gap
 from evaluation.reports import appendices, coding, comparisons, embeddings, gold, results, rivals, summary
 from evaluation.reports.bundle import write_bundle
 from evaluation.reports.corrected import corrected_score
+from evaluation.reports.gap import expected_gap
 from evaluation.reports.methods import methods_paragraph
 from evaluation.reports.subject import Subject
 
