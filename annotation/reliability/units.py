@@ -8,6 +8,7 @@ from pydantic import Field
 from pydantic_core import from_json
 
 from annotation.bulk import fetch_rows
+from annotation.corpus import shown_columns
 from annotation.models import Assignment, Coding, Discussion, Round
 from annotation.reliability.stored import scored_variable
 from assay.codebook import Answer
@@ -118,8 +119,7 @@ def load_cases(
         (discussion.unit.key, discussion.variable): Discussed.of(discussion)
         for discussion in round_.discussions.filter(unit__in=units.values()).select_related("unit")
     }
-    project = round_.project
-    columns = [project.title_column, project.context_column, *project.shown_columns]
+    columns = shown_columns(round_.project)
     return [
         Case(
             unit=key,

@@ -2,7 +2,7 @@
 
 from annotation.reliability.results import VariableReliability
 from annotation.reliability.units import UnitQuery
-from assay.codebook import CANNOT_CODE, NOT_APPLICABLE, Answer, Variable
+from assay.codebook import CANNOT_CODE, NOT_APPLICABLE, Answer, Variable, in_words
 from assay.drift.results import HIGH_VALUES
 
 _SPECIAL = {CANNOT_CODE: "Cannot code", NOT_APPLICABLE: "Not applicable", HIGH_VALUES: "Above the median"}
@@ -10,13 +10,7 @@ _SPECIAL = {CANNOT_CODE: "Cannot code", NOT_APPLICABLE: "Not applicable", HIGH_V
 
 def spell(answer: Answer | None, variable: Variable) -> str:
     """An answer as people read it."""
-    if answer is None:
-        return "Not coded"
-    if isinstance(answer, list):
-        return ", ".join(spell(code, variable) for code in answer) or "None of the labels"
-    if not isinstance(answer, str):
-        return f"{answer:.12g}"
-    return _SPECIAL.get(answer) or variable.titles.get(answer, answer)
+    return "Not coded" if answer is None else in_words(answer, variable.titles | _SPECIAL)
 
 
 def tracked_categories(figures: VariableReliability, variable: Variable) -> dict[str, str]:

@@ -1,6 +1,5 @@
 """Making a gold set final: the split, the content hash, and the freeze itself."""
 
-import secrets
 from hashlib import sha256
 
 import numpy as np
@@ -13,6 +12,7 @@ from annotation.bulk import CHUNK_ROWS, fetch_rows
 from annotation.log import record
 from annotation.models import Member
 from assay.errors import InputError
+from assay.inputs import seed_or_new
 from assay_jobs.running import report_progress
 from evaluation.gold.corrections import label_changes
 from evaluation.gold.counting import count_gold_set
@@ -57,7 +57,7 @@ def prepare_freeze(gold_set: GoldSet, split: Split) -> None:
         test_units = list(gold_set.corrects.units.filter(is_test=True).values_list("unit_id", flat=True))
     elif split.test_share:
         gold_set.test_share = split.test_share
-        gold_set.split_seed = secrets.randbelow(10**9) if split.seed is None else split.seed
+        gold_set.split_seed = seed_or_new(split.seed)
         test_units, is_inherited = _draw_test_units(gold_set, split.test_share)
         if is_inherited:
             gold_set.test_share = len(test_units) / gold_set.size

@@ -5,15 +5,14 @@ from annotation.access import Can, blind_rounds
 from annotation.models import Member, Round
 from annotation.rounds.progress import round_progress, tallies
 from annotation.rounds.remarks import remarks
-from annotation.rounds.staffing import active_members
+from annotation.rounds.staffing import may_code
 from annotation.rounds.training import training_record, training_results
 from assay.gold.fitness import MIN_UNITS
 from frontend.pages import paginate, project_page, show
 
 
 def _candidates(member: Member) -> list[Member]:
-    people = [person for person in active_members(member.project) if Can.CODE.allows(person)]
-    return sorted(people, key=Can.RESEARCH.allows)
+    return sorted(may_code(member.project), key=Can.RESEARCH.allows)
 
 
 def rounds(request: HttpRequest, member: Member) -> HttpResponse:
