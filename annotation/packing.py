@@ -12,6 +12,7 @@ from pydantic_core import from_json, to_json
 from assay.reliability.frames import distinct_cells
 
 NAMES = pa.dictionary(pa.int32(), pa.string())
+_FEW_NAMES = pa.dictionary(pa.int8(), pa.string())
 
 
 def answer_columns(answers: list[dict[str, object]], names: list[str]) -> dict[str, pa.Array]:
@@ -60,13 +61,21 @@ def _sorted_names(column: pa.ChunkedArray) -> tuple[NDArray[np.intp], "pd.Index[
 
 
 def pack(table: pa.Table) -> str:
+    table = pa.table({name: _narrowed(table[name].combine_chunks()) for name in table.column_names})
     sink = pa.BufferOutputStream()
     with pa.ipc.new_stream(sink, table.schema, options=pa.ipc.IpcWriteOptions(compression="zstd")) as writer:
-        writer.write_table(table.combine_chunks())
+        writer.write_table(table)
     return b64encode(sink.getvalue()).decode()
+
+
+def _narrowed(column: pa.Array) -> pa.Array:
+    """A byte for each row unpacks in half the time."""
+    return column.cast(_FEW_NAMES) if column.type == NAMES and len(column.dictionary) < 128 else column
 
 
 def unpack(packed: str, names: list[str] | None = None) -> pa.Table:
     stream = b64decode(packed)
     columns = list(map(pa.ipc.open_stream(stream).schema.get_field_index, names or []))
-    return pa.ipc.open_stream(stream, options=pa.ipc.IpcReadOptions(included_fields=columns)).read_all()
+    options = pa.ipc.IpcReadOptions(included_fields=columns, use_threads=False)
+    table = pa.ipc.open_stream(stream, options=options).read_all()
+    return table.cast(pa.schema(f.with_type(NAMES) if f.type == _FEW_NAMES else f for f in table.schema))
