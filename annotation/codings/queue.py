@@ -54,7 +54,7 @@ def own_part(member: Member, round_id: int, *, lock: bool = False) -> RoundCoder
     round_ = find(
         Round, "id = %s AND project_id = %s", round_id, member.project_id, lock="SHARE" if lock else None
     )
-    # An import's rounds are closed, so an open one with a source is still being written.
+    # An import's rounds are closed, so an open one with a source is being written or deleted.
     if not round_ or (round_.is_open and round_.source_id):
         raise Http404
     if lock and round_.is_first_come:

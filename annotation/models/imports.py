@@ -13,7 +13,7 @@ Row = TypeVar("Row", bound=models.Model)
 class Import(models.Model):
     """An uploaded file. Its rows are written in chunks and appear together, when `complete` is set."""
 
-    # The kind that has no file, and only hides a round while it opens.
+    # The kind that has no file, and only hides a round while it opens or is deleted.
     OPENING = "opening"
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="imports")

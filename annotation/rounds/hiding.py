@@ -1,4 +1,4 @@
-"""A round that is written in chunks, so that coders keep saving, and is hidden until it is whole."""
+"""Hiding a round while it is written or deleted in chunks, so that coders keep saving."""
 
 from django.db import transaction
 
@@ -8,7 +8,7 @@ from assay_jobs.models import Job, Status
 from assay_jobs.queue import enqueue
 
 # By then a round that is still hidden was left by a process that died.
-SECONDS_TO_OPEN = 300
+SECONDS_HIDDEN = 300
 
 
 class Hiding:
@@ -20,8 +20,8 @@ class Hiding:
             self.source = Import.objects.create(project=project, kind=Import.OPENING)
             job = enqueue(
                 discard_hidden_round.given(import_id=self.source.pk),
-                title="Discard a round that did not open",
-                delay=SECONDS_TO_OPEN,
+                title="Discard a hidden round",
+                delay=SECONDS_HIDDEN,
             )
         self._clean_up = Job.objects.filter(pk=job.pk, status=Status.QUEUED, attempts=0)
 

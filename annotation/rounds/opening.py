@@ -263,17 +263,20 @@ def close_round(*, member: Member, round_: Round) -> Round:
     return round_
 
 
-@transaction.atomic
 def delete_round(*, member: Member, round_: Round) -> None:
-    """Take back a round that was opened by mistake."""
-    round_ = lock_open_round(round_)
-    if Coding.objects.filter(assignment__round=round_).exists():
-        raise InputError(f"“{round_.name}” holds codings, which are never deleted. Close it instead.")
-    if later := Round.with_incomplete.filter(Q(gate=round_) | Q(retest_of=round_)).first():
-        raise InputError(f"“{later.name}” depends on “{round_.name}”, so delete that round first.")
-    record(member, "round_deleted", f"Deleted “{round_.name}”, which held no codings.")
+    """Take back a round that was opened by mistake. It vanishes at once, and is then deleted in chunks."""
+    with transaction.atomic():
+        round_ = lock_open_round(round_)
+        if Coding.objects.filter(assignment__round=round_).exists():
+            raise InputError(f"“{round_.name}” holds codings, which are never deleted. Close it instead.")
+        if later := Round.with_incomplete.filter(Q(gate=round_) | Q(retest_of=round_)).first():
+            raise InputError(f"“{later.name}” depends on “{round_.name}”, so delete that round first.")
+        record(member, "round_deleted", f"Deleted “{round_.name}”, which held no codings.")
+        hiding = Hiding(member.project)
+        round_.source = hiding.source
+        round_.save(update_fields=["source"])
     sample = round_.sample
-    round_.delete()
+    hiding.discard()
     # Left behind, it would keep its units out of later samples.
     if sample.options.get("drawn_with_round") and not sample.enlarges_id and is_unused(sample):
         delete_sample(member=member, sample=sample)

@@ -5,7 +5,7 @@ from assay_jobs.registry import task
 
 @task(lane="long", housekeeping=True)
 def discard_hidden_round(*, import_id: int) -> None:
-    """Delete what was written for a round that never opened."""
+    """Delete the rows of a round that never opened, or was taken back."""
     if source := Import.objects.filter(pk=import_id).first():
         clear_leftovers(source)
         source.delete()

@@ -124,7 +124,7 @@ def test_only_a_round_without_codings_can_be_deleted(study, api):
     Desk(used, study.coders[0]).code(limit=1)
     assert api(study.owner).delete(round_api(empty)).status_code == 204
     assert api(study.owner).delete(round_api(used)).status_code == 400
-    assert list(Round.objects.all()) == [used]
+    assert list(Round.with_incomplete.all()) == [used]
 
 
 def test_a_tie_break_goes_only_to_coders_who_have_not_voted(study):
