@@ -13,6 +13,13 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
+def joined(words: list[str], most: int = 8) -> str:
+    """As in a sentence: “a, b and c”, or “a, b and 5 more”."""
+    if len(words) > most:
+        words = [*words[: most - 1], f"{len(words) - most + 1:,} more"]
+    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
 def figure(value: float | None, digits: int = 3) -> str:
     if value is None:
         return UNDEFINED

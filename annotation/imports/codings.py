@@ -5,13 +5,13 @@ from annotation.imports.codebooks import publish_drafted
 from annotation.imports.corpus import check_units, ensure_units
 from annotation.imports.options import CodingsOptions
 from annotation.imports.planning import CodingsFile, Plan, PlannedRound
-from annotation.imports.reports import CodingsReport, RoundMade, joined
+from annotation.imports.reports import CodingsReport, RoundMade
 from annotation.imports.rounds import same_round, store_round
 from annotation.imports.samples import make_sample, named_sample
 from annotation.models import Assignment, Import, Member, Project, Role, Round, Sample
 from assay.codebook import Variable
 from assay.errors import InputError
-from assay.formatting import counted
+from assay.formatting import counted, joined
 from assay.tables.table import Table
 from assay_jobs.running import report_progress
 

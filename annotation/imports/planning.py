@@ -11,11 +11,11 @@ from annotation.imports.codebooks import chosen_version, variables_to_read
 from annotation.imports.exported import Exported
 from annotation.imports.filters import with_filters
 from annotation.imports.options import CodingsOptions
-from annotation.imports.reports import joined
 from annotation.imports.uploads import files_of
 from annotation.models import Assignment, CodebookVersion, Project, Round
 from assay.codebook import Answer, Codebook, Variable, check_answers
 from assay.errors import InputError
+from assay.formatting import joined
 from assay.tables import CodingsLayout
 from assay.tables.codings import Codings, RoundCodings, read_codings
 from assay.tables.names import listing

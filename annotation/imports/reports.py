@@ -59,9 +59,3 @@ class CodingsReport(Report):
     new_units: int
     variables: list[Variable]
     codebook_drafted: bool
-
-
-def joined(words: list[str], most: int = 8) -> str:
-    if len(words) > most:
-        words = [*words[: most - 1], f"{len(words) - most + 1:,} more"]
-    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))

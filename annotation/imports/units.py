@@ -11,11 +11,11 @@ import pandas as pd
 from annotation.imports.corpus import CorpusWriter
 from annotation.imports.options import UnitsOptions
 from annotation.imports.profile import TextProfile
-from annotation.imports.reports import Finding, UnitsReport, joined
+from annotation.imports.reports import Finding, UnitsReport
 from annotation.imports.uploads import files_of
 from annotation.models import Import, Project
 from assay.errors import InputError
-from assay.formatting import counted
+from assay.formatting import counted, joined
 from assay.tables.table import Table
 from assay.tables.units import UnitChunk, Units, read_units
 from assay_jobs.running import report_progress

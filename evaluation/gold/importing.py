@@ -10,12 +10,11 @@ from annotation.codings.frames import read_design
 from annotation.imports.codebooks import chosen_version, publish_drafted, variables_to_read
 from annotation.imports.corpus import check_units, ensure_units
 from annotation.imports.filters import with_filters
-from annotation.imports.reports import joined
 from annotation.imports.samples import make_sample, named_sample
 from annotation.models import Import, Member, Sample
 from assay.codebook import CANNOT_CODE, NOT_APPLICABLE, Answer
 from assay.errors import InputError
-from assay.formatting import counted
+from assay.formatting import counted, joined
 from assay.gold.outcomes import INAPPLICABLE, NOT_CODED, UNCODABLE, Outcome
 from assay.reliability.results import Coefficient
 from assay.tables.labels import read_gold

@@ -2,11 +2,10 @@
 
 from collections.abc import Iterator, Mapping
 
-from annotation.imports.reports import joined
 from annotation.models import Sample
 from assay import __version__
 from assay.figures import Estimate
-from assay.formatting import counted, percent
+from assay.formatting import counted, joined, percent
 from evaluation.gold.design import pooled_design
 from evaluation.reports import history
 from evaluation.reports.subject import Subject

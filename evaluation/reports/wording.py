@@ -2,10 +2,9 @@
 
 from collections.abc import Iterable, Mapping
 
-from annotation.imports.reports import joined
 from assay.codebook import Variable
 from assay.figures import Estimate
-from assay.formatting import figure
+from assay.formatting import figure, joined
 from assay.scoring.options import ERROR_METRICS
 from assay.scoring.results import METRIC_TITLES, Verdict
 
