@@ -19,8 +19,9 @@ import pandas as pd
 from scipy.optimize import brentq
 from scipy.special import ndtr, ndtri
 
+from assay.arrays import Floats
 from assay.reliability.alpha import alpha, alpha_of
-from assay.reliability.distances import Floats, Scale
+from assay.reliability.distances import Scale
 from assay.reliability.ratings import Design, Ratings
 from assay.reliability.results import Coefficient
 from assay.reliability.verdict import MIN_CASES

@@ -13,10 +13,10 @@ import krippendorff
 import numpy as np
 import pandas as pd
 
+from assay.arrays import Floats
 from assay.codebook import Category, Variable, VariableType
 from assay.reliability.alpha import alpha
 from assay.reliability.detail import variable_detail
-from assay.reliability.distances import Floats
 from assay.reliability.summary import reliability
 
 RESAMPLES = 1000

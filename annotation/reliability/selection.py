@@ -7,10 +7,10 @@ import pandas as pd
 
 from annotation.reliability.snapshot import Snapshot
 from annotation.reliability.units import UnitQuery
+from assay.arrays import Mask
 from assay.codebook import CANNOT_CODE, NOT_APPLICABLE, Variable
 from assay.drift.events import Answers
 from assay.errors import InputError
-from assay.reliability.distances import Mask
 from assay.reliability.frames import Codings
 from assay.reliability.review import ranked_disagreements
 

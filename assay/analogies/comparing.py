@@ -10,9 +10,9 @@ from assay.analogies.options import Standard
 from assay.analogies.questions import Question
 from assay.analogies.results import Answers, ComparedModel, Finding, Gap, ModelComparison, Outcome, Reach
 from assay.analogies.scoring import Exam, Marks, score_model
+from assay.arrays import Floats
 from assay.figures import Estimate
 from assay.formatting import counted, figure
-from assay.scoring.design import Floats
 from assay.scoring.significance import SIGNIFICANCE, holm
 
 _NONE_SHARED = "No question can be answered by every model."

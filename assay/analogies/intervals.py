@@ -12,8 +12,9 @@ import numpy as np
 from scipy import special
 
 from assay.analogies.questions import Question, word_key
+from assay.arrays import Floats, Integers
 from assay.figures import Estimate
-from assay.scoring.design import MIN_DRAWN, TAIL, Floats, Integers, bounded, ratio, wilson
+from assay.scoring.design import MIN_DRAWN, TAIL, bounded, ratio, wilson
 
 TOO_FEW = f"An interval needs at least {MIN_DRAWN} separate word pairs, none of them in every question."
 # Pairs that all behave alike do not prove that the next one will. This much of a contrary pair is added.

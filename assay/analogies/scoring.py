@@ -7,8 +7,8 @@ import numpy as np
 from assay.analogies.intervals import PairDesign, number_pairs, seed_spread
 from assay.analogies.questions import Question
 from assay.analogies.results import CORRECT, SKIPPED, AnalogyScore, Answers, Tally
+from assay.arrays import Mask
 from assay.figures import Estimate
-from assay.scoring.design import Mask
 
 
 class Exam:

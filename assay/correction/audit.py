@@ -3,12 +3,13 @@
 import numpy as np
 import pandas as pd
 
+from assay.arrays import Floats, Integers, Mask
 from assay.correction.results import AuditCorrection
 from assay.correction.tables import SAID, Spread, categorical, rates_of, said, summarise, tally
 from assay.errors import InputError
 from assay.figures import DEFAULT_DRAWS, DEFAULT_SEED
 from assay.formatting import counted
-from assay.scoring.design import Floats, Integers, Mask, Resampler, ratio
+from assay.scoring.design import Resampler, ratio
 from assay.scoring.match import MatchedRun, MatchedVariable, places_in, read_labels
 from assay.scoring.reading import MISSING, UNCODABLE, Column
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import expit, ndtr, ndtri
 
-from assay.scoring.design import Floats
+from assay.arrays import Floats
 
 # The clarity of a unit is cut into slices, thin near 0, where coders waver.
 _HALF = 0.15 * np.sinh(np.linspace(0, 4.1, 17))

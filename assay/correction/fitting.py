@@ -6,9 +6,9 @@ from functools import cached_property
 import numpy as np
 from scipy import special
 
+from assay.arrays import Floats, Integers
 from assay.correction.coder_models import CoderModel
 from assay.correction.tables import GAP, rates_of
-from assay.scoring.design import Floats, Integers
 
 _MOST_STEPS = 60
 _STEP_SIZES = 0.5 ** np.arange(6)

@@ -6,11 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
+from assay.arrays import Floats, Integers, Mask
 from assay.correction.results import Rates
 from assay.errors import InputError
 from assay.figures import Estimate
 from assay.scoring.categories import Margins
-from assay.scoring.design import TAIL, Floats, Integers, Mask, Resampler, bounded
+from assay.scoring.design import TAIL, Resampler, bounded
 from assay.scoring.match import MatchedRun, MatchedVariable
 
 # What the model said of a category. A gap is its own state only in a binary variable, where it is

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
+from assay.arrays import Integers, Mask
 from assay.correction.coder_models import MODELS
 from assay.correction.fitting import Fit, VoteTable, fit
 from assay.correction.results import ModelFit, VoteCorrection
@@ -11,7 +12,7 @@ from assay.correction.tables import GAP, Spread, categorical, said, summarise, t
 from assay.errors import InputError
 from assay.figures import DEFAULT_SEED
 from assay.formatting import counted
-from assay.scoring.design import Integers, Mask, Resampler, number_patterns
+from assay.scoring.design import Resampler, number_patterns
 from assay.scoring.match import MatchedRun, MatchedVariable, places_in, read_labels
 from assay.scoring.reading import UNCODABLE
 

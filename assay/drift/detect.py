@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from assay.arrays import Floats, Integers, Mask
 from assay.codebook import CANNOT_CODE, Variable
 from assay.drift.events import Answers, Events
 from assay.drift.results import (
@@ -22,7 +23,7 @@ from assay.drift.results import (
     ShareSeries,
     VariableSeries,
 )
-from assay.drift.scan import BLOCKS_PER_POINT, Flags, Floats, Integers, Sequences, Stretch, critical_z
+from assay.drift.scan import BLOCKS_PER_POINT, Sequences, Stretch, critical_z
 from assay.errors import InputError
 from assay.formatting import percent
 
@@ -124,7 +125,7 @@ class _Team:
         rate = FALSE_ALARM_RATE * _PART_OF_RATE[measure]
         return critical_z(rate, sequences=per_coder * len(self.names), looks=self.looks)
 
-    def series(self, events: Flags | Floats, counted: Flags) -> list[Series]:
+    def series(self, events: Mask | Floats, counted: Mask) -> list[Series]:
         return self.sequences.series(self.sequences.totals(events), self.sequences.totals(counted))
 
     def changes(self, events: Events, critical: float, *, two_sided: bool = False) -> list[Stretch]:

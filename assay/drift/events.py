@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from assay.arrays import Floats, Integers, Mask
 from assay.codebook import CANNOT_CODE, NOT_APPLICABLE, Variable
 from assay.drift.results import HIGH_VALUES
-from assay.drift.scan import Flags, Floats, Integers
 from assay.reliability.frames import distinct_cells
 
 MAX_CATEGORIES = 20
@@ -19,8 +19,8 @@ CLOSE_QUANTILE = 0.8
 class Events:
     """For each coding, whether it counts, and whether the event happened."""
 
-    happened: Flags
-    counted: Flags
+    happened: Mask
+    counted: Mask
 
     def opposite(self) -> "Events":
         return Events(self.counted & ~self.happened, self.counted)
@@ -45,15 +45,15 @@ class Answers:
             numbers = [0 if value in (CANNOT_CODE, NOT_APPLICABLE) else value for value in self._distinct]
             self._numbers = np.array([*numbers, 0], dtype=float)[self._index]
 
-    def _where(self, chosen: list[bool]) -> Flags:
+    def _where(self, chosen: list[bool]) -> Mask:
         # The index of "not coded" is -1, which reads the appended False.
         return np.array([*chosen, False])[self._index]
 
-    def sum_of_others(self, values: Flags | Floats) -> Floats:
+    def sum_of_others(self, values: Mask | Floats) -> Floats:
         """For each coding, the sum over the other codings of its unit."""
         return np.asarray(np.bincount(self.unit, values)[self.unit] - values, dtype=float)
 
-    def outvoted(self, among: Flags) -> Events:
+    def outvoted(self, among: Mask) -> Events:
         """Most of the unit's other coders answered otherwise; or a number is far from their mean."""
         others = self.sum_of_others(among)
         counted = among & (others > 0)

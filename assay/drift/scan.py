@@ -3,17 +3,13 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.special import ndtri, xlogy
 
+from assay.arrays import Floats, Integers, Mask
 from assay.drift.results import LOOK_EVERY, Series
 
 MAX_BLOCKS = 40
 BLOCKS_PER_POINT = 3
-
-Floats = NDArray[np.float64]
-Flags = NDArray[np.bool_]
-Integers = NDArray[np.intp]
 
 
 def critical_z(rate: float, *, sequences: int, looks: int) -> float:
@@ -79,7 +75,7 @@ class Sequences:
         """How many units the coder's first blocks hold."""
         return int(min(blocks * self.block_size[coder], self.looks[coder] * LOOK_EVERY))
 
-    def totals(self, values: Flags | Floats) -> Floats:
+    def totals(self, values: Mask | Floats) -> Floats:
         """Running sums, as coders x block edges."""
         sums: Floats = np.zeros(len(self.rows) * self._width)
         # Summing runs of sorted values is several times faster than a weighted count.

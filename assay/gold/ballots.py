@@ -6,13 +6,10 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
+from assay.arrays import Integers
 from assay.codebook import CANNOT_CODE, NOT_APPLICABLE, Answer, Variable
 from assay.codebook.answers import check_value
-
-Integers = NDArray[np.intp]
-Mask = NDArray[np.bool_]
 
 NO_WINNER = -1
 

@@ -6,8 +6,9 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 from scipy.special import softmax
 
+from assay.arrays import Integers
 from assay.errors import InputError
-from assay.gold.ballots import NO_WINNER, Ballots, Integers
+from assay.gold.ballots import NO_WINNER, Ballots
 
 MIN_CODERS = 3
 MIN_LEAD = 0.01

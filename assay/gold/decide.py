@@ -8,9 +8,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from assay.arrays import Integers
 from assay.codebook import Filter, Variable
 from assay.errors import InputError
-from assay.gold.ballots import NO_WINNER, Integers, Poll, read_poll
+from assay.gold.ballots import NO_WINNER, Poll, read_poll
 from assay.gold.methods import apply_method
 from assay.gold.outcomes import (
     INAPPLICABLE,

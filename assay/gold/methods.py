@@ -6,8 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from assay.arrays import Integers
 from assay.codebook import Answer, Variable
-from assay.gold.ballots import NO_WINNER, Ballots, Integers
+from assay.gold.ballots import NO_WINNER, Ballots
 from assay.gold.dawid_skene import dawid_skene
 from assay.gold.rules import Method
 

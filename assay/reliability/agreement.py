@@ -5,8 +5,9 @@ Each unit counts once, however many coders it has.
 
 import numpy as np
 
+from assay.arrays import Floats
 from assay.reliability.alpha import chance_terms
-from assay.reliability.distances import Floats, Metric, Nominal, Squared
+from assay.reliability.distances import Metric, Nominal, Squared
 from assay.reliability.ratings import Paired
 from assay.reliability.resampling import Terms, undefined
 from assay.reliability.results import Coefficient

@@ -5,10 +5,11 @@ from typing import get_args
 import numpy as np
 from numpy.typing import ArrayLike
 
+from assay.arrays import Floats
 from assay.codebook import Level
 from assay.errors import InputError
 from assay.figures import DEFAULT_DRAWS, DEFAULT_SEED
-from assay.reliability.distances import Floats, Metric, Scale, midranks, total_by
+from assay.reliability.distances import Metric, Scale, midranks, total_by
 from assay.reliability.ratings import Design, Paired, Ratings
 from assay.reliability.resampling import Terms, undefined
 from assay.reliability.results import Coefficient

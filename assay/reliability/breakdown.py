@@ -5,9 +5,10 @@ from itertools import combinations
 
 import numpy as np
 
+from assay.arrays import Integers, Mask
 from assay.codebook import Variable
 from assay.reliability.alpha import alpha_of
-from assay.reliability.distances import Ints, Mask, Scale, pairs_within, tally, total_by
+from assay.reliability.distances import Scale, pairs_within, tally, total_by
 from assay.reliability.frames import UNCODABLE, Codings, Column
 from assay.reliability.ratings import Paired, Ratings
 from assay.reliability.resampling import undefined
@@ -19,12 +20,12 @@ MAX_CODERS_COMPARED = 40
 MOST_CONFUSED = 10
 
 
-def busiest_coders(paired: Paired) -> Ints:
+def busiest_coders(paired: Paired) -> Integers:
     busiest = np.argsort(-np.bincount(paired.coder)[paired.coders], kind="stable")[:MAX_CODERS_COMPARED]
     return np.sort(paired.coders[busiest])
 
 
-def split_into_pairs(ratings: Ratings, coders: Ints) -> dict[tuple[int, int], Paired]:
+def split_into_pairs(ratings: Ratings, coders: Integers) -> dict[tuple[int, int], Paired]:
     """The answers of each two coders to the units that they share, if there are any."""
     table = np.full((len(coders), ratings.unit.max(initial=0) + 1), -1)
     chosen = ratings.select(np.isin(ratings.coder, coders))

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from assay.arrays import Floats, Integers
 from assay.reliability.agreement import pooled_terms
-from assay.reliability.distances import Floats, Ints, Metric, total_by
+from assay.reliability.distances import Metric, total_by
 from assay.reliability.ratings import Paired
 from assay.reliability.resampling import Terms, undefined
 from assay.reliability.results import Coefficient
@@ -48,7 +49,7 @@ def _terms(pair: Paired, metric: Metric) -> Terms:
     return Terms(pair, observed, to_second[first] + to_first[second] - float(first_share @ to_second))
 
 
-def _shares(pair: Paired, column: Ints) -> Floats:
+def _shares(pair: Paired, column: Integers) -> Floats:
     return total_by(column, pair.weight / pair.units, pair.scale.size)
 
 

@@ -6,13 +6,14 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from assay.arrays import Integers
 from assay.codebook import Variable
 from assay.errors import InputError
 from assay.figures import DEFAULT_SEED
 from assay.reliability.agreement import holsti
 from assay.reliability.alpha import alpha_of
 from assay.reliability.cohen import cohen_kappa
-from assay.reliability.distances import Ints, Nominal
+from assay.reliability.distances import Nominal
 from assay.reliability.frames import UNCODED, Codings, Column, encode, left_out
 from assay.reliability.notes import explain_alpha
 from assay.reliability.ratings import Design, Ratings
@@ -53,7 +54,7 @@ def against_reference(
 
 
 def _compare(
-    codings: Codings, other: pd.DataFrame, partner: Ints, variables: Sequence[Variable]
+    codings: Codings, other: pd.DataFrame, partner: Integers, variables: Sequence[Variable]
 ) -> Comparisons:
     """`partner` gives for each coding its row in `other`, or -1."""
     both = pd.concat([codings.frame, other], ignore_index=True)
@@ -83,7 +84,9 @@ def _compare(
     return Comparisons(seed=design.seed, draws=design.draws, variables=figures)
 
 
-def _comparison(rows: Ints, first: Ints, second: Ints, column: Column, design: Design) -> Comparison:
+def _comparison(
+    rows: Integers, first: Integers, second: Integers, column: Column, design: Design
+) -> Comparison:
     variable = column.variable
     usable = (first >= 0) & (second >= 0)
     pair = Ratings.of_two(first[usable], second[usable], column.scale, design, rows[usable]).paired()
@@ -100,7 +103,7 @@ def _comparison(rows: Ints, first: Ints, second: Ints, column: Column, design: D
     )
 
 
-def _confusion(first: Ints, second: Ints, codes: Sequence[str]) -> Confusion:
+def _confusion(first: Integers, second: Integers, codes: Sequence[str]) -> Confusion:
     used = np.union1d(first, second)
     cells = np.searchsorted(used, first) * len(used) + np.searchsorted(used, second)
     counts = np.bincount(cells, minlength=len(used) ** 2).reshape(len(used), len(used))

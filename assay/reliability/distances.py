@@ -9,22 +9,18 @@ from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
-from numpy.typing import NDArray
 
+from assay.arrays import Floats, Integers
 from assay.codebook import Level
-
-Floats = NDArray[np.float64]
-Ints = NDArray[np.intp]
-Mask = NDArray[np.bool_]
 
 _BLOCK = 500_000  # cells of a table that are held at once
 
 
-def total_by(group: Ints, amounts: Floats, groups: int = 0) -> Floats:
+def total_by(group: Integers, amounts: Floats, groups: int = 0) -> Floats:
     return np.asarray(np.bincount(group, amounts, groups), dtype=np.float64)
 
 
-def tally(unit: Ints, value: Ints) -> tuple[Ints, Ints, Ints]:
+def tally(unit: Integers, value: Integers) -> tuple[Integers, Integers, Integers]:
     """Each distinct (unit, value) with its count, sorted by unit and then by value."""
     width = int(value.max(initial=0)) + 1
     keys = unit * width + value
@@ -38,7 +34,7 @@ def tally(unit: Ints, value: Ints) -> tuple[Ints, Ints, Ints]:
     return unit, keys - unit * width, counts
 
 
-def pairs_within(unit: Ints) -> Iterator[tuple[Ints, Ints]]:
+def pairs_within(unit: Integers) -> Iterator[tuple[Integers, Integers]]:
     """The positions i < j of all pairs of equal entries in a sorted array, in batches no longer than it."""
     padded = np.append(unit, -1)
     first, gap = np.arange(len(unit)), 0
@@ -50,7 +46,7 @@ def pairs_within(unit: Ints) -> Iterator[tuple[Ints, Ints]]:
 
 class Metric(ABC):
     @abstractmethod
-    def within(self, unit: Ints, value: Ints, size: Ints) -> Floats:
+    def within(self, unit: Integers, value: Integers, size: Integers) -> Floats:
         """For each unit, the sum of distances over ordered pairs of its `size` values."""
 
     @abstractmethod
@@ -59,7 +55,7 @@ class Metric(ABC):
 
 
 class Nominal(Metric):
-    def within(self, unit: Ints, value: Ints, size: Ints) -> Floats:
+    def within(self, unit: Integers, value: Integers, size: Integers) -> Floats:
         unit, _, count = tally(unit, value)
         return size**2 - total_by(unit, np.square(count, dtype=float), len(size))
 
@@ -71,7 +67,7 @@ class Nominal(Metric):
 class Squared(Metric):
     points: Floats
 
-    def within(self, unit: Ints, value: Ints, size: Ints) -> Floats:
+    def within(self, unit: Integers, value: Integers, size: Integers) -> Floats:
         # Measured from one of the unit's own values, so that agreement gives exactly 0.
         points = self.points[value]
         origin = np.zeros(len(size))
@@ -91,10 +87,10 @@ class Pairwise(Metric):
     points: Floats
 
     @abstractmethod
-    def between(self, first: Ints, second: Ints) -> Floats:
+    def between(self, first: Integers, second: Integers) -> Floats:
         """The distances between values that differ."""
 
-    def within(self, unit: Ints, value: Ints, size: Ints) -> Floats:
+    def within(self, unit: Integers, value: Integers, size: Integers) -> Floats:
         unit, value, count = tally(unit, value)
         sums = np.zeros(len(unit))
         for first, second in pairs_within(unit):
@@ -105,7 +101,7 @@ class Pairwise(Metric):
 class Absolute(Pairwise):
     """The distance of linearly weighted kappa. The points ascend."""
 
-    def between(self, first: Ints, second: Ints) -> Floats:
+    def between(self, first: Integers, second: Integers) -> Floats:
         return np.abs(self.points[first] - self.points[second])
 
     def to_pool(self, share: Floats) -> Floats:
@@ -126,7 +122,7 @@ class Costly(Pairwise):
 
 
 class Ratio(Costly):
-    def between(self, first: Ints, second: Ints) -> Floats:
+    def between(self, first: Integers, second: Integers) -> Floats:
         one, other = self.points[first], self.points[second]
         return ((one - other) / (one + other)) ** 2
 
@@ -155,7 +151,7 @@ class Ratio(Costly):
 class Masi(Costly):
     """Passonneau's distance between sets. Each row of `points` marks the labels of one set."""
 
-    def between(self, first: Ints, second: Ints) -> Floats:
+    def between(self, first: Integers, second: Integers) -> Floats:
         packed = np.packbits(self.points > 0, axis=1)
         common = np.bitwise_count(packed[first] & packed[second]).sum(axis=1, dtype=float)
         sizes = self.points.sum(axis=1)
@@ -200,7 +196,7 @@ class WithCannotCode(Metric):
         share = self.mass[:-1] / self.mass[:-1].sum()
         return float(share @ self.answers.to_pool(share) / (1 - share @ share))
 
-    def within(self, unit: Ints, value: Ints, size: Ints) -> Floats:
+    def within(self, unit: Integers, value: Integers, size: Integers) -> Floats:
         answered = value < len(self.mass) - 1
         count = np.bincount(unit[answered], minlength=len(size))
         other_pairs = size * (size - 1) - count * (count - 1)

@@ -7,11 +7,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from assay.arrays import Integers
 from assay.codebook import CANNOT_CODE, NOT_APPLICABLE, Answer, Variable
 from assay.errors import InputError
 from assay.figures import DEFAULT_DRAWS, DEFAULT_SEED
 from assay.reliability.alpha import checked_design, numeric_scale
-from assay.reliability.distances import Ints, Scale
+from assay.reliability.distances import Scale
 from assay.reliability.ratings import Design, Ratings
 from assay.reliability.results import LeftOut
 
@@ -25,7 +26,7 @@ class Column:
     """One variable, with a value number or a state for each row of the frame."""
 
     variable: Variable
-    value: Ints
+    value: Integers
     scale: Scale
 
     def answer(self, value: int) -> Answer:
@@ -90,7 +91,7 @@ class Codings:
         return self.ratings(replace(column, value=value, scale=replace(column.scale, has_cannot_code=True)))
 
 
-def _numbered(index: pd.Index, name: str) -> tuple[Ints, pd.Index]:
+def _numbered(index: pd.Index, name: str) -> tuple[Integers, pd.Index]:
     if not isinstance(index, pd.MultiIndex) or name not in index.names:
         raise InputError("Codings need an index with the levels “unit” and “coder”.")
     position = index.names.index(name)
@@ -119,13 +120,13 @@ def encode(frame: pd.DataFrame, variable: Variable) -> Column:
     return Column(variable, value, scale)
 
 
-def _distinct(frame: pd.DataFrame, name: str) -> tuple[Ints, list[object]]:
+def _distinct(frame: pd.DataFrame, name: str) -> tuple[Integers, list[object]]:
     if name not in frame:
         return np.full(len(frame), -1), []
     return distinct_cells(frame[name])
 
 
-def distinct_cells(cells: pd.Series) -> tuple[Ints, list[Any]]:
+def distinct_cells(cells: pd.Series) -> tuple[Integers, list[Any]]:
     """Each cell's place among the distinct ones, or -1 for a gap, and those. A list becomes a tuple."""
     if isinstance(cells.dtype, pd.CategoricalDtype):
         codes = cells.cat.codes.to_numpy(np.intp)
@@ -165,7 +166,7 @@ def _number_answers(answers: list[object], variable: Variable) -> tuple[list[int
     return [rows[labels] for labels in sets], Scale("masi", marks)
 
 
-def left_out(value: Ints, used: int) -> LeftOut:
+def left_out(value: Integers, used: int) -> LeftOut:
     return LeftOut(
         not_coded=int(np.count_nonzero(value == UNCODED)),
         not_applicable=int(np.count_nonzero(value == INAPPLICABLE)),

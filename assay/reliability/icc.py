@@ -5,8 +5,9 @@ The mean squares are kept as a term for each unit, so that they can be weighted 
 
 import numpy as np
 
+from assay.arrays import Floats
 from assay.reliability.agreement import pair_disagreement
-from assay.reliability.distances import Floats, Squared, total_by
+from assay.reliability.distances import Squared, total_by
 from assay.reliability.ratings import Paired
 from assay.reliability.resampling import Terms, undefined
 from assay.reliability.results import Coefficient

@@ -6,8 +6,9 @@ from typing import Self
 
 import numpy as np
 
+from assay.arrays import Floats, Integers, Mask
 from assay.figures import DEFAULT_DRAWS, DEFAULT_SEED
-from assay.reliability.distances import Floats, Ints, Mask, Scale, total_by
+from assay.reliability.distances import Scale, total_by
 
 # The prior, in units. benchmarks/alpha_coverage.py measures what it does to the intervals.
 PRIOR_AGREEING = 0.75
@@ -20,32 +21,32 @@ class Design:
     """How units were sampled and how to resample them. The arrays are indexed by unit number."""
 
     weights: Floats | None = None
-    clusters: Ints | None = None
+    clusters: Integers | None = None
     seed: int = DEFAULT_SEED
     draws: int = DEFAULT_DRAWS
     # No cluster spans two of them.
-    strata: Ints | None = None
+    strata: Integers | None = None
 
 
 @dataclass(frozen=True)
 class Ratings:
     """An entry for each answer: the numbers of its unit, its coder and its value on the scale."""
 
-    unit: Ints
-    coder: Ints
-    value: Ints
+    unit: Integers
+    coder: Integers
+    value: Integers
     scale: Scale
     design: Design
 
     @classmethod
     def of_two(
-        cls, first: Ints, second: Ints, scale: Scale, design: Design, units: Ints | None = None
+        cls, first: Integers, second: Integers, scale: Scale, design: Design, units: Integers | None = None
     ) -> Self:
         """Two columns of values, with a row for each unit or else for each of `units`, which ascend."""
         units = np.arange(len(first)) if units is None else units
         return cls(np.tile(units, 2), np.repeat([0, 1], len(units)), np.append(first, second), scale, design)
 
-    def select(self, entries: Mask | Ints) -> Self:
+    def select(self, entries: Mask | Integers) -> Self:
         return replace(self, unit=self.unit[entries], coder=self.coder[entries], value=self.value[entries])
 
     def paired(self) -> "Paired":
@@ -86,12 +87,12 @@ class Paired:
         return weights / float(weights.mean())
 
     @property
-    def real(self) -> tuple[Ints, Ints]:
+    def real(self) -> tuple[Integers, Integers]:
         """The unit and value of each answer, without the prior's."""
         return self.unit[: self.codings], self.value[: self.codings]
 
     @property
-    def columns(self) -> tuple[Ints, Ints]:
+    def columns(self) -> tuple[Integers, Integers]:
         """The two columns of `Ratings.of_two`, each followed by the prior's."""
         real, prior = self.value[: self.codings].reshape(2, -1), self.value[self.codings :].reshape(-1, 2)
         return np.append(real[0], prior[:, 0]), np.append(real[1], prior[:, 1])
@@ -101,7 +102,7 @@ class Paired:
         return int(np.count_nonzero(self.counts[: len(self.scale.points)])) > 1
 
     @cached_property
-    def coders(self) -> Ints:
+    def coders(self) -> Integers:
         return np.flatnonzero(np.bincount(self.coder))
 
     @cached_property
@@ -117,7 +118,7 @@ class Paired:
         return total_by(self.unit, per_value[self.value], len(self.size))
 
 
-def _prior(counts: Ints, scale: Scale, coders: int) -> tuple[Ints, Floats]:
+def _prior(counts: Integers, scale: Scale, coders: int) -> tuple[Integers, Floats]:
     """The values (units x coders) and masses of units in which all agree, or all but the last coder."""
     seen = np.flatnonzero(counts)
     if len(seen) < 2:

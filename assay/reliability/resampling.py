@@ -9,8 +9,9 @@ from functools import cached_property
 
 import numpy as np
 
+from assay.arrays import Floats, Integers
 from assay.figures import CONFIDENCE
-from assay.reliability.distances import Floats, Ints, total_by
+from assay.reliability.distances import total_by
 from assay.reliability.ratings import Paired
 from assay.reliability.results import Coefficient
 
@@ -95,7 +96,7 @@ class Terms:
         return float(np.mean(self.draws < threshold)) if len(self.draws) else None
 
 
-def _levelled(terms: Floats, strata: Ints) -> Floats:
+def _levelled(terms: Floats, strata: Integers) -> Floats:
     """With the same mean in every stratum. Their sizes were fixed, so their differences add no spread."""
     means = total_by(strata, terms) / np.maximum(np.bincount(strata), 1)
     return terms - means[strata] + float(terms.mean())

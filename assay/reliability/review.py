@@ -5,11 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from assay.arrays import Floats, Integers, Mask
 from assay.codebook import Answer, Variable
 from assay.errors import InputError
 from assay.reliability.agreement import pair_disagreement
 from assay.reliability.breakdown import values_with
-from assay.reliability.distances import Floats, Ints, Mask
 from assay.reliability.frames import UNCODED, Codings, encode
 from assay.reliability.results import Disagreement, Disagreements
 
@@ -21,7 +21,7 @@ def ranked_disagreements(
     coders: Sequence[str] = (),
     categories: Sequence[str] = (),
     among: Mask | None = None,
-) -> tuple[Ints, Floats]:
+) -> tuple[Integers, Floats]:
     """The numbers of the disputed units, and the mean distance between their answers in alpha's metric.
 
     One coder narrows them to the units that this coder answered, and two or more to the disagreements among

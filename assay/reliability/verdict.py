@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from assay.arrays import Floats
 from assay.codebook import Variable
 from assay.formatting import exact
-from assay.reliability.distances import Floats
 from assay.reliability.ratings import Paired
 from assay.reliability.results import Coefficient, Verdict
 

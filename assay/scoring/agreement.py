@@ -5,13 +5,14 @@ from dataclasses import replace
 
 import numpy as np
 
+from assay.arrays import Integers, Mask
 from assay.figures import Estimate
 from assay.reliability import ratings
 from assay.reliability.alpha import alpha_of
 from assay.reliability.cohen import cohen_kappa
 from assay.reliability.distances import Nominal, Scale
 from assay.scoring.categories import classes, counted_as, places
-from assay.scoring.design import Integers, Mask, Resampler, bounded
+from assay.scoring.design import Resampler, bounded
 from assay.scoring.match import Pairs
 from assay.scoring.reading import INAPPLICABLE, Column
 

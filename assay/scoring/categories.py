@@ -5,17 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
+from assay.arrays import Floats, Integers, Mask
 from assay.codebook import NOT_APPLICABLE
-from assay.scoring.design import (
-    Design,
-    Floats,
-    Integers,
-    Mask,
-    Resampler,
-    first_of_each,
-    number_patterns,
-    ratio,
-)
+from assay.scoring.design import Design, Resampler, first_of_each, number_patterns, ratio
 from assay.scoring.match import Pairs
 from assay.scoring.options import CATEGORY_METRICS
 from assay.scoring.reading import INAPPLICABLE, Vocabulary

@@ -7,10 +7,11 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
+from assay.arrays import Floats, Integers, Mask
 from assay.errors import InputError
 from assay.figures import DEFAULT_DRAWS, DEFAULT_SEED
 from assay.gold.decide import decide_gold
-from assay.scoring.design import Design, Floats, Integers, Mask, Resampler
+from assay.scoring.design import Design, Resampler
 from assay.scoring.findings import BesideCoders, CoderComparison
 from assay.scoring.match import MatchedRun, Pairs, places_in, read_labels
 from assay.scoring.metrics import measure

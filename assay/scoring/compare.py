@@ -7,9 +7,10 @@ from itertools import combinations
 import numpy as np
 from scipy import special
 
+from assay.arrays import Mask
 from assay.errors import InputError
 from assay.figures import DEFAULT_DRAWS, DEFAULT_SEED, Estimate
-from assay.scoring.design import TAIL, Design, Mask, Resampler, bounded, from_draws
+from assay.scoring.design import TAIL, Design, Resampler, bounded, from_draws
 from assay.scoring.findings import Comparison, McNemar, PairedTest, RankedRun
 from assay.scoring.match import MatchedRun, MatchedVariable
 from assay.scoring.metrics import headline, leading_draws, mean_draws, measure, scale_repetitions

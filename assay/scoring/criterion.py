@@ -3,9 +3,10 @@
 import numpy as np
 import pandas as pd
 
+from assay.arrays import Floats
 from assay.codebook import InvalidValueError, ValueMatcher, Variable
 from assay.errors import InputError
-from assay.scoring.design import Design, Floats, mean_defined, number_patterns
+from assay.scoring.design import Design, mean_defined, number_patterns
 from assay.scoring.findings import Criterion
 from assay.scoring.groups import number_groups
 from assay.scoring.match import MatchedRun, places_in

@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from assay.arrays import Floats, Mask
 from assay.figures import Estimate
-from assay.scoring.design import Design, Floats, Mask, bounded, wilson
+from assay.scoring.design import Design, bounded, wilson
 from assay.scoring.match import Pairs
 from assay.scoring.results import CalibrationBin, Curves, PrecisionRecallPoint
 

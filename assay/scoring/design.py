@@ -10,12 +10,9 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy import sparse, special
 
+from assay.arrays import Floats, Integers, Mask
 from assay.errors import InputError
 from assay.figures import CONFIDENCE, DEFAULT_DRAWS, DEFAULT_SEED, Estimate
-
-Floats = NDArray[np.float64]
-Integers = NDArray[np.intp]
-Mask = NDArray[np.bool_]
 
 TAIL = (1 - CONFIDENCE) / 2
 # Fewer independent draws than this say too little about their own spread.

@@ -4,19 +4,10 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
+from assay.arrays import Floats, Integers, Mask
 from assay.errors import InputError
 from assay.figures import DEFAULT_DRAWS, DEFAULT_SEED
-from assay.scoring.design import (
-    Design,
-    Floats,
-    Integers,
-    Mask,
-    Resampler,
-    first_of_each,
-    mean_defined,
-    number_patterns,
-    ratio,
-)
+from assay.scoring.design import Design, Resampler, first_of_each, mean_defined, number_patterns, ratio
 from assay.scoring.findings import GroupScore, GroupScores, UnequalError
 from assay.scoring.match import MatchedRun, MatchedVariable, places_in
 from assay.scoring.metrics import headline, measure

@@ -10,9 +10,10 @@ import pandas as pd
 import pyarrow
 import pyarrow.compute
 
+from assay.arrays import Integers, Mask
 from assay.codebook import Variable, fold
 from assay.errors import InputError
-from assay.scoring.design import Design, Integers, Mask, first_of_each
+from assay.scoring.design import Design, first_of_each
 from assay.scoring.options import Reading
 from assay.scoring.reading import (
     INAPPLICABLE,

@@ -5,11 +5,12 @@ from typing import Any
 
 import numpy as np
 
+from assay.arrays import Floats, Mask
 from assay.codebook import Variable
 from assay.figures import Estimate
 from assay.scoring.agreement import agreement
 from assay.scoring.categories import Draws, category_draws, classes, places
-from assay.scoring.design import Design, Floats, Mask, Resampler, from_draws, mean_defined
+from assay.scoring.design import Design, Resampler, from_draws, mean_defined
 from assay.scoring.match import Pairs
 from assay.scoring.options import CATEGORY_METRICS, Metric
 from assay.scoring.results import METRIC_TITLES, CategoryScore, Headline, Metrics

@@ -11,10 +11,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from assay.arrays import Floats, Integers, Mask
 from assay.codebook import CANNOT_CODE, NOT_APPLICABLE, InvalidValueError, ValueMatcher, Variable, fold
 from assay.codebook.matching import LABEL_SEPARATOR, NO_LABELS, parse_number
 from assay.errors import InputError
-from assay.scoring.design import Floats, Integers, Mask
 from assay.scoring.options import Reading
 
 # An answer is its place in the variable's vocabulary (0 for any number). These states are no answers.

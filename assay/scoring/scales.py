@@ -5,9 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from assay.arrays import Floats, Integers, Mask
 from assay.codebook import Variable
 from assay.figures import Estimate
-from assay.scoring.design import Design, Floats, Integers, Mask, bounded, number_patterns
+from assay.scoring.design import Design, bounded, number_patterns
 from assay.scoring.options import ERROR_METRICS
 from assay.scoring.reading import Column, plain_numbers
 from assay.scoring.results import Point

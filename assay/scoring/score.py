@@ -4,12 +4,13 @@ from typing import Any
 
 import numpy as np
 
+from assay.arrays import Floats, Integers
 from assay.codebook import NOT_APPLICABLE
 from assay.figures import DEFAULT_DRAWS, DEFAULT_SEED
 from assay.formatting import percent
 from assay.scoring.categories import category_draws, confusion, places
 from assay.scoring.curves import probability_curves
-from assay.scoring.design import Design, Floats, Integers, Resampler, from_draws, mean_defined
+from assay.scoring.design import Design, Resampler, from_draws, mean_defined
 from assay.scoring.match import MAX_LISTED, MatchedRun, MatchedVariable
 from assay.scoring.metrics import headline, leading_draws, measure, scale_repetitions
 from assay.scoring.reading import INAPPLICABLE, INVALID, MISSING, UNCODABLE

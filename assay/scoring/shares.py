@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse, special
 
+from assay.arrays import Floats, Mask
 from assay.errors import InputError
 from assay.figures import DEFAULT_DRAWS, DEFAULT_SEED, Estimate
 from assay.formatting import percent
@@ -18,8 +19,6 @@ from assay.scoring.design import (
     MIN_DRAWN,
     TAIL,
     Design,
-    Floats,
-    Mask,
     Resampler,
     bounded,
     first_of_each,

@@ -4,8 +4,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
 
+from assay.arrays import Floats, Mask
 from assay.figures import CONFIDENCE
-from assay.scoring.design import Floats, Mask
 
 SIGNIFICANCE = round(1 - CONFIDENCE, 10)
 

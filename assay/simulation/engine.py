@@ -12,6 +12,7 @@ from os import cpu_count
 import numpy as np
 from numpy.typing import NDArray
 
+from assay.arrays import Floats
 from assay.simulation.coders import coder_error, gold_error, majority_wrong, tied
 from assay.simulation.corpus import Corpus, draw_corpus, draw_features
 from assay.simulation.options import ARM_TITLES, PAPER_ACCURACY, Cell, Design
@@ -20,7 +21,6 @@ from assay.simulation.summary import summarise
 
 # Tables have these four rows: hits, misses, false alarms and right noes.
 Tables = NDArray[np.int64]
-Floats = NDArray[np.float64]
 
 
 def simulate(design: Design, after_run: Callable[[], None] = lambda: None) -> SimulationResult:

@@ -8,7 +8,7 @@ import numpy as np
 from annotation.imports.uploads import store_blocks
 from assay.analogies.questions import english_example, read_questions
 from assay.analogies.vectors import write_vectors
-from assay.scoring.design import Floats
+from assay.arrays import Floats
 from assay_site.demo.study import Study
 from evaluation.embeddings.checking import run_check
 from evaluation.embeddings.options import NewCheck, NewVectors
