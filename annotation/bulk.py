@@ -1,17 +1,21 @@
 """Many rows at once. The ORM takes seven times as long as the database's own bulk paths."""
 
-from collections.abc import Iterable, Mapping, Sequence
+import time
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain, groupby, islice
-from typing import Any
+from typing import Any, TypeVar
 
 from django.db import connection, models, transaction
 from django.db.backends.utils import CursorWrapper
 
+from annotation.batches import among_pks, pk_batches
 from assay_jobs.faults import require_room
 
 # SQLite has one write lock. A chunk holds it for some tens of milliseconds, so coders keep saving.
 CHUNK_ROWS = 5000
 _ROWS_A_STATEMENT = 50
+_PAUSE_SECONDS = 0.02
+Row = TypeVar("Row")
 
 
 def insert_rows(
@@ -44,6 +48,30 @@ def _insert_together(cursor: CursorWrapper, insert: str, rows: Sequence[Sequence
     for size, alike in groupby(groups, len):
         values = [tuple(chain.from_iterable(group)) for group in alike]
         cursor.executemany(insert + ", ".join([marks] * size), values)
+
+
+def delete_in_chunks(rows: models.QuerySet[models.Model]) -> None:
+    """The ORM would load every row, and delete them all in one transaction."""
+    with connection.cursor() as cursor:
+        for at, pks in enumerate(pk_batches(rows.order_by("pk"), CHUNK_ROWS)):
+            if at:
+                _give_way()
+            cursor.execute(f"DELETE FROM {rows.model._meta.db_table} WHERE {among_pks(rows.model, pks)}")
+
+
+def paced(rows: Iterable[Row]) -> Iterator[Row]:
+    """Room for coders' saves between chunks that follow each other with no other work in between."""
+    remaining = iter(rows)
+    while len(chunk := list(islice(remaining, CHUNK_ROWS))) == CHUNK_ROWS:
+        yield from chunk
+        _give_way()
+    yield from chunk
+
+
+def _give_way() -> None:
+    """SQLite keeps no queue for its write lock. A writer gets it only by looking while it is free."""
+    if connection.vendor == "sqlite" and not connection.in_atomic_block:
+        time.sleep(_PAUSE_SECONDS)
 
 
 def fetch_rows(values: models.QuerySet[Any, Any]) -> list[tuple[Any, ...]]:

@@ -1,11 +1,9 @@
 """The hidden rows of imports that did not complete."""
 
 from django.apps import apps
-from django.db import connection, models
+from django.db import models
 
-from annotation.batches import among_pks, pk_batches
-from annotation.bulk import CHUNK_ROWS
-from annotation.imports.pacing import give_way
+from annotation.bulk import delete_in_chunks
 from annotation.models import (
     Assignment,
     CodebookVersion,
@@ -43,12 +41,3 @@ def _rows(source: Import) -> list[models.QuerySet[models.Model]]:
         UnitChange.objects.filter(source=source),
         *(model.with_incomplete.filter(source=source) for model in _OWN),
     ]
-
-
-def delete_in_chunks(rows: models.QuerySet[models.Model]) -> None:
-    """The ORM would load every row, and delete them all in one transaction."""
-    with connection.cursor() as cursor:
-        for at, pks in enumerate(pk_batches(rows.order_by("pk"), CHUNK_ROWS)):
-            if at:
-                give_way()
-            cursor.execute(f"DELETE FROM {rows.model._meta.db_table} WHERE {among_pks(rows.model, pks)}")

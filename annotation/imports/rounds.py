@@ -9,10 +9,9 @@ from django.utils import timezone
 from pydantic_core import from_json
 
 from annotation.batches import fetch_in_batches
-from annotation.bulk import fetch_rows, insert_rows
+from annotation.bulk import fetch_rows, insert_rows, paced
 from annotation.exports.columns import DETAILS
 from annotation.imports.options import CodingsOptions
-from annotation.imports.pacing import paced
 from annotation.imports.planning import TURN, PlannedRound
 from annotation.models import Assignment, CodebookVersion, Coding, Import, Project, Round, RoundCoder, Sample
 

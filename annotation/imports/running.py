@@ -2,8 +2,9 @@
 
 from django.db import connection, transaction
 
+from annotation.bulk import delete_in_chunks
 from annotation.imports.kinds import Report, importer_for
-from annotation.imports.leftovers import clear_leftovers, delete_in_chunks
+from annotation.imports.leftovers import clear_leftovers
 from annotation.log import record
 from annotation.models import Import, Member, UnitChange
 from assay.validation import validate

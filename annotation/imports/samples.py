@@ -6,9 +6,8 @@ from typing import Self
 from django.db.models import Count, Max
 from pydantic import Field, model_validator
 
-from annotation.bulk import fetch_rows, insert_rows
+from annotation.bulk import fetch_rows, insert_rows, paced
 from annotation.finding import find_sample
-from annotation.imports.pacing import paced
 from annotation.models import Import, Project, Sample, SampleUnit, Unit
 from assay.errors import InputError
 from assay.inputs import Id, Input

@@ -4,9 +4,8 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from django.db.models import Max
 
-from annotation.bulk import insert_rows
+from annotation.bulk import insert_rows, paced
 from annotation.codings.public_ids import new_public_id
-from annotation.imports.pacing import paced
 from annotation.models import Assignment, Round
 from annotation.rounds.spread import Turn
 from assay.errors import InputError

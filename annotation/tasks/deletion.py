@@ -5,7 +5,7 @@ import shutil
 from django.core.files.storage import default_storage
 from django.db.models import ManyToOneRel
 
-from annotation.imports.leftovers import delete_in_chunks
+from annotation.bulk import delete_in_chunks
 from annotation.imports.uploads import project_folder
 from annotation.models import Coding, Project, Unit
 from assay_jobs.models import Job

@@ -7,8 +7,7 @@ from typing import Any, NamedTuple
 
 from pydantic_core import to_json
 
-from annotation.bulk import insert_rows
-from annotation.imports.leftovers import delete_in_chunks
+from annotation.bulk import delete_in_chunks, insert_rows
 from assay.codebook import Answer, Answers, Variable
 from assay.gold.outcomes import TIED, Outcome, add_to_summary, settle
 from assay.gold.rules import VariableSummary
