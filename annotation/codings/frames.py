@@ -1,7 +1,5 @@
 """Stored codings and samples as the frames that the library takes."""
 
-from collections.abc import Sequence
-
 import pandas as pd
 from pydantic_core import from_json
 
@@ -11,7 +9,10 @@ from annotation.models import Assignment, Coding, Round, Sample
 
 def read_codings(round_: Round, kind: Assignment.Kind = Assignment.Kind.REGULAR) -> pd.DataFrame:
     """The codings that count, indexed by the unit's id and the coder's name, with a column per variable."""
-    rows = _counting(round_, kind, ["answers"])
+    codings = Coding.objects.filter(assignment__round=round_, assignment__kind=kind, counts=True)
+    found = fetch_rows(codings.values_list("assignment__unit__key", "assignment__coder__name", "answers"))
+    rows = pd.DataFrame(found, columns=["unit", "coder", "answers"], dtype=object)
+    rows = rows.set_index(["unit", "coder"]).sort_index()
     # One parse of all rows is several times faster than one for each.
     answers = from_json(f"[{','.join(rows['answers'])}]")
     names = list(round_.codebook_version.codebook.by_name)
@@ -27,13 +28,3 @@ def read_design(sample: Sample) -> pd.DataFrame:
     # A unit with no cluster value stands alone.
     design["cluster"] = [(column and from_json(row[3]).get(column)) or f"unit {row[0]}" for row in rows]
     return design.astype({"probability": float}).set_index("unit")
-
-
-def _counting(round_: Round, kind: Assignment.Kind, fields: Sequence[str]) -> pd.DataFrame:
-    codings = Coding.objects.filter(assignment__round=round_, assignment__kind=kind, counts=True)
-    rows = fetch_rows(codings.values_list("assignment__unit__key", "assignment__coder__name", *fields))
-    return (
-        pd.DataFrame(rows, columns=["unit", "coder", *fields], dtype=object)
-        .set_index(["unit", "coder"])
-        .sort_index()
-    )

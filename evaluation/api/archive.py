@@ -14,7 +14,8 @@ from annotation.log import record
 from annotation.projects import require_may_create_projects
 from assay.inputs import Input, Name
 from assay_jobs.models import Job, Status
-from evaluation.tasks.archive import archive_path, request_archive, request_restore, restore_project_archive
+from evaluation.archive.requests import request_archive, request_restore
+from evaluation.tasks.archive import archive_path, restore_project_archive
 
 router = Router(tags=["Project archives"])
 

@@ -5,21 +5,15 @@ from tempfile import TemporaryFile
 from django.contrib.auth.models import User
 from django.core.files import File
 from django.core.files.storage import default_storage
-from django.db import transaction
 from django.urls import reverse
 
 from annotation.imports.uploads import Upload, project_folder
-from annotation.locks import project_turn
-from annotation.log import record
-from annotation.models import Member, Project
+from annotation.models import Member
 from annotation.tasks.deletion import erase_project
 from assay.figures import Figures
 from assay_jobs.faults import database_is_away
-from assay_jobs.models import Job
-from assay_jobs.queue import enqueue
 from assay_jobs.registry import task
 from assay_jobs.running import JobCancelledError, current_job
-from evaluation.archive.keys import reserve_keys
 from evaluation.archive.reading import open_archive
 from evaluation.archive.writing import write_archive
 
@@ -35,27 +29,6 @@ class Restored(Figures):
 
 def archive_path(project_id: int, job_id: int) -> str:
     return f"{project_folder(project_id)}/archives/{job_id}.zip"
-
-
-@transaction.atomic
-def request_archive(member: Member) -> Job:
-    record(member, "exported", "Asked for an archive of the whole project.")
-    return enqueue(
-        write_project_archive.given(project_id=member.project_id),
-        title="Write the project archive",
-        project_id=member.project_id,
-        user=member.user,
-        key=f"archive:{member.project_id}",
-        # Deleting the project waits for this, and so leaves no archive behind.
-        exclusive=project_turn(member.project_id),
-    )
-
-
-@transaction.atomic
-def request_restore(*, user: User, upload: Upload, name: str | None) -> Job:
-    (project_id,) = reserve_keys(Project, 1)
-    call = restore_project_archive.given(project_id=project_id, user_id=user.pk, upload=upload, name=name)
-    return enqueue(call, title="Restore a project", user=user)
 
 
 @task(lane="long")
