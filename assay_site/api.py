@@ -12,6 +12,7 @@ from ninja.errors import AuthenticationError, ValidationError
 from ninja.openapi.schema import OpenAPISchema
 from ninja.operation import Operation
 from ninja.params.models import ParamModel
+from pydantic import BaseModel
 
 import annotation.api
 import evaluation.api
@@ -63,7 +64,8 @@ api = AssayAPI(
     auth=[Token(), Session()],
 )
 # Ninja makes several models for each endpoint. Built on first use, they cost the start no time or memory.
-for base in (Schema, *ParamModel.__subclasses__()):
+_BASES: list[type[BaseModel]] = [Schema, *ParamModel.__subclasses__()]
+for base in _BASES:
     base.model_config["defer_build"] = True
 for package in (annotation.api, evaluation.api):
     for module in iter_modules(package.__path__, f"{package.__name__}."):

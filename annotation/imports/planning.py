@@ -130,7 +130,7 @@ class CodingsFile:
     ) -> pd.DataFrame:
         """Each distinct set of answers is checked once."""
         names = list(frame.columns)
-        columns = (cells.to_numpy(object, na_value=None).tolist() for _, cells in frame.items())
+        columns = (cells.to_numpy(object, na_value=None).tolist() for _, cells in frame.items())  # type: ignore[call-overload]
         patterns = list(zip(*columns, strict=True))
         checked = {}
         values: dict[tuple[str, object], Answer] = {}
