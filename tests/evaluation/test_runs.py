@@ -7,8 +7,10 @@ from django.core.files.storage import default_storage
 from django.db import IntegrityError
 from sklearn.metrics import brier_score_loss, f1_score
 
+from assay.scoring.options import Target
 from assay_jobs.running import run_jobs
 from evaluation.gold.adjudication import adjudicate
+from evaluation.gold.commitments import set_target
 from evaluation.gold.drafts import start_correction
 from evaluation.gold.options import Decision
 from evaluation.models import Run, Score
@@ -296,3 +298,20 @@ def test_a_correction_keeps_the_reading_that_a_run_had_on_its_gold_set(study, co
 
     assert score.readings == {}
     assert ScoreView(score).variable("tone").accuracy.value == pytest.approx(49 / 60)
+
+
+@pytest.mark.parametrize(("metric", "aim"), [("mae", "stay below"), ("accuracy", "reach")])
+def test_the_score_page_says_on_which_side_of_its_threshold_a_figure_had_to_be(
+    study, signed_in, gold_set, metric, aim
+):
+    set_target(
+        member=study.owner, gold_set=gold_set, name="tone", target=Target(metric=metric, threshold=0.5)
+    )
+    url = f"/projects/{study.project.pk}/runs/scores/{scored_run(study, ROWS).pk}/"
+    assert f"had to {aim} 0.5." in signed_in(study.owner).get(url).text
+
+
+def test_the_errors_page_names_only_the_sides_that_were_chosen(study, signed_in, gold_set):
+    url = f"/projects/{study.project.pk}/runs/scores/{scored_run(study, ROWS).pk}/errors/"
+    page = signed_in(study.owner).get(url, {"predicted": "1"}).text
+    assert "with model “Positive”</h2>" in page
