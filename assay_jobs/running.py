@@ -50,6 +50,11 @@ def current_job() -> Job:
     return _attempt.get().job
 
 
+def holds_job() -> bool:
+    """False once the calling task's job was handed to another worker, whose rows must be left alone."""
+    return _attempt.get().row.exists()
+
+
 def report_progress(fraction: float, message: str = "") -> None:
     """Show how far the job is, and stop it if it was cancelled. Cheap, and does nothing outside a job."""
     attempt = _attempt.get(None)

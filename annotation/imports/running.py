@@ -8,8 +8,7 @@ from annotation.imports.leftovers import clear_leftovers
 from annotation.log import record
 from annotation.models import Import, Member, UnitChange
 from assay.validation import validate
-from assay_jobs.models import Job, Status
-from assay_jobs.running import JobCancelledError, current_job
+from assay_jobs.running import JobCancelledError, holds_job
 
 
 def run_import(*, member: Member, source: Import) -> Report:
@@ -21,7 +20,7 @@ def run_import(*, member: Member, source: Import) -> Report:
         except Exception:
             # The commit may have gone through although its answer was lost.
             source.refresh_from_db(fields=["complete"])
-            if not source.complete and _holds_job():
+            if not source.complete and holds_job():
                 clear_leftovers(source)
             raise
         delete_in_chunks(source.unit_changes.all())
@@ -38,19 +37,13 @@ def _write(member: Member, source: Import) -> None:
         "turn": member.project.imports.filter(complete=True).count() + 1,
     }
     with transaction.atomic():
-        if not _holds_job():
+        if not holds_job():
             raise JobCancelledError
         _apply_unit_changes(source)
         source.report, source.complete = report.model_dump(mode="json") | facts, True
         source.save(update_fields=["report", "complete", "metadata_columns"])
         record(member, "imported", f"Imported {importer.noun} from {source.upload.name}.")
         importer.finish(member, source)
-
-
-def _holds_job() -> bool:
-    """False once the job was handed to another worker, whose rows must be left alone."""
-    job = current_job()
-    return Job.objects.filter(pk=job.pk, status=Status.RUNNING, attempts=job.attempts).exists()
 
 
 def _settle_earlier_attempts(project_id: int) -> None:
