@@ -62,7 +62,7 @@ def stamp_of(round_: Round) -> str:
     project = round_.project
     live = [r.pk for r in (round_, round_.retest_of) if r and r.is_open]
     facts = [
-        count_saves(live),
+        live and count_saves(live),
         live,
         project.alpha_threshold,
         project.cluster_column,

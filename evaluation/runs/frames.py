@@ -2,14 +2,16 @@
 
 import io
 from collections.abc import Collection
+from typing import Any
 
 import pandas as pd
 import pyarrow.parquet
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
+from django.db import connection
 from django.db.models import QuerySet
 
-from annotation.bulk import fetch_rows
+from annotation.bulk import CHUNK_ROWS
 from annotation.imports.uploads import project_folder
 from annotation.models import Unit
 from evaluation.models import Run
@@ -40,7 +42,17 @@ def read_predictions(
 
 
 def read_ids(units: QuerySet[Unit]) -> "pd.Index[str]":
-    ids: pd.Index[str] = pd.Index(
-        [key for (key,) in fetch_rows(units.order_by("pk").values_list("key"))], dtype="str"
-    )
-    return ids
+    return read_texts(units.order_by("pk").values_list("key"))[0]
+
+
+def read_texts(values: QuerySet[Any, Any]) -> "list[pd.Index[str]]":
+    """The columns of a `values_list`. A million rows as Python objects would take ten times the room."""
+    with connection.cursor() as cursor:
+        cursor.execute(*values.query.sql_with_params())
+        columns: list[list[pyarrow.Array]] = [[] for _ in cursor.description]
+        while rows := cursor.fetchmany(CHUNK_ROWS):
+            for chunks, cells in zip(columns, zip(*rows, strict=True), strict=True):
+                chunks.append(pyarrow.array(cells, pyarrow.large_string()))
+    return [
+        pd.Index(pyarrow.chunked_array(chunks, pyarrow.large_string()), dtype="str") for chunks in columns
+    ]

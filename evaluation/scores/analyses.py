@@ -3,7 +3,6 @@
 import pandas as pd
 from django.db.models import Max, QuerySet
 
-from annotation.bulk import fetch_rows
 from annotation.corpus import metadata_value
 from annotation.imports.columns import metadata_columns
 from annotation.models import Project, Unit
@@ -18,7 +17,7 @@ from assay.scoring.options import EPSILON
 from assay.scoring.shares import corpus_shares
 from evaluation.gold.frames import read_gold_design, read_votes
 from evaluation.models import GoldSet
-from evaluation.runs.frames import read_ids, read_predictions
+from evaluation.runs.frames import read_ids, read_predictions, read_texts
 from evaluation.scores.leaderboard import compared_views
 from evaluation.scores.questions import (
     CodersQuestion,
@@ -128,7 +127,6 @@ def _outside_frame(gold_set: GoldSet) -> list[str]:
 def _metadata(project: Project, column: str, units: QuerySet[Unit] | None = None) -> "pd.Series[str]":
     if column not in metadata_columns(project):
         raise InputError(f"The texts have no metadata column “{column}”.")
-    rows = fetch_rows(
-        (project.units.all() if units is None else units).values_list("key", metadata_value(column))
-    )
-    return pd.Series([value or None for _, value in rows], [key for key, _ in rows], dtype="str")
+    units = project.units.all() if units is None else units
+    keys, values = read_texts(units.values_list("key", metadata_value(column)))
+    return pd.Series(values.where(values != ""), keys)

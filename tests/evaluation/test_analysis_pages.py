@@ -1,6 +1,8 @@
 """A page has the worker compute its analysis, and then shows what the API gives."""
 
 import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from assay_jobs.models import Job
@@ -49,6 +51,14 @@ def test_each_page_waits_for_one_job_and_then_has_its_figures(study, api, signed
         context = browser.get(study.page(page)).context
         shown = next(context[key] for key in ("analysis", "corrected", "found") if key in context)
         assert shown.model_dump(mode="json") == client.get(study.api(endpoint)).json()
+
+
+def test_no_analysis_reads_the_rows_of_a_gold_set_that_was_scored_on(study, api, score):
+    client = api(study.researcher)
+    with CaptureQueriesContext(connection) as queries:
+        for analysis in ("coders", "corrected", "shares"):
+            assert client.get(study.api(f"scores/{score.pk}/{analysis}/")).status_code == 200
+    assert [query["sql"] for query in queries if "evaluation_goldunit" in query["sql"]] == []
 
 
 def test_a_refusal_shows_on_the_page_and_not_in_the_job(study, signed_in, score):
