@@ -53,6 +53,11 @@ def read_gold_design(gold_set: GoldSet, part: Part = "all") -> pd.DataFrame:
     return design.rename(columns=str.strip).set_index("unit")
 
 
+def pack_labels(gold_set: GoldSet) -> None:
+    """So that the first score on a newly frozen gold set need not."""
+    _table(gold_set, "all", _outcomes, [])
+
+
 def cells_of(frame: pd.DataFrame) -> NDArray[Any]:
     """Plain Python values, with None for every kind of gap."""
     return np.where(frame.isna().to_numpy(), np.array(None), frame.to_numpy(dtype=object))

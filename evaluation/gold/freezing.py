@@ -17,6 +17,7 @@ from assay_jobs.running import report_progress
 from evaluation.gold.corrections import label_changes
 from evaluation.gold.counting import count_gold_set
 from evaluation.gold.drafts import check_undecided
+from evaluation.gold.frames import pack_labels
 from evaluation.gold.options import Freezing, Split
 from evaluation.gold.overlap import open_elsewhere, refuse_to_unseal, sealed_elsewhere
 from evaluation.models import GoldSet
@@ -44,11 +45,13 @@ def freeze(*, member: Member, gold_set: GoldSet, options: Freezing) -> None:
 
         if gold_set.corrects:
             score_again(member=member, old=gold_set.corrects, new=gold_set)
+    pack_labels(gold_set)
 
 
 def freeze_imported(gold_set: GoldSet, split: Split) -> None:
     prepare_freeze(gold_set, split)
     gold_set.save(update_fields=_SEALING)
+    pack_labels(gold_set)
 
 
 def prepare_freeze(gold_set: GoldSet, split: Split) -> None:
