@@ -1,7 +1,6 @@
 """A gold set as the frames that the library takes. Units are in the order in which they were imported."""
 
 from collections.abc import Callable, Collection
-from hashlib import sha256
 from typing import Any, Literal
 
 import numpy as np
@@ -72,7 +71,7 @@ def _table(
     gold_set: GoldSet, part: Part, read: Callable[[GoldSet], pa.Table], columns: list[str]
 ) -> pa.Table:
     """A frozen gold set never changes, and every analysis starts from it, so its first reader packs it."""
-    key = sha256(repr((FORMAT, read.__name__, gold_set.pk, gold_set.content_hash)).encode()).hexdigest()
+    key = f"{Analysis.packed_prefix(gold_set)}{FORMAT}{read.__name__}-{gold_set.content_hash:.16}"
     columns = [" unit", *columns, " is_test"]
     if stored := Analysis.objects.filter(key=key).first():
         table = unpack(stored.figures, columns)

@@ -1,4 +1,6 @@
 from django.db import models
+from django.db.models.signals import pre_delete
+from django.dispatch import receiver
 
 from annotation.guards import Guard
 from annotation.models import Member, Project
@@ -77,3 +79,13 @@ class Analysis(models.Model):
     key = models.CharField(max_length=64, unique=True)
     # Text, since PostgreSQL's JSON would reorder the categories.
     figures = models.TextField()
+
+    @staticmethod
+    def packed_prefix(gold_set: GoldSet) -> str:
+        """How the keys of a gold set's packed labels and votes start."""
+        return f"gold-{gold_set.pk}-"
+
+
+@receiver(pre_delete, sender=GoldSet)
+def _delete_packed(instance: GoldSet, **_: object) -> None:
+    Analysis.objects.filter(key__startswith=Analysis.packed_prefix(instance)).delete()
