@@ -22,7 +22,7 @@ _CHARACTERS_SHOWN = 160
 _CHUNKS_READ = 3
 # Those chunks would seldom cover a larger file, so a shorter start says as much, in a fifth of the time.
 _LARGE_BYTES = 2_000_000
-_ROWS_OF_LARGE = 2500
+_ROWS_OF_LARGE = 1000
 
 
 class Preview(Figures):
