@@ -31,3 +31,10 @@ def make_token(page):
     page.locator("[data-reveal] [name=name]").fill("Script")
     page.keyboard.press("Enter")
     return page.locator("[data-outcome] pre").inner_text()
+
+
+def wait_for_figures(page):
+    """Until the page is at rest, with whatever the worker computes for it."""
+    page.wait_for_load_state("networkidle")
+    expect(page.locator("progress[aria-label^='Computing']")).to_have_count(0)
+    page.wait_for_load_state("networkidle")

@@ -8,6 +8,7 @@ from axe_playwright_python.sync_playwright import Axe
 from django.urls import Resolver404, resolve
 
 from frontend.urls import urlpatterns
+from tests.browser.steps import wait_for_figures
 from tests.demo import running_demo
 from tests.servers import Installation
 
@@ -43,7 +44,7 @@ class Crawl:
         return page
 
     def inspect(self, page):
-        page.wait_for_load_state("networkidle")
+        wait_for_figures(page)
         for found in Axe().run(page).response["violations"]:
             if found["impact"] in ("serious", "critical"):
                 self.faults.append(f"{page.url}: {found['id']} in {found['nodes'][0]['html']:.200}")

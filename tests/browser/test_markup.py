@@ -16,6 +16,7 @@ from playwright.sync_api import expect
 
 from frontend.urls import urlpatterns
 from tests.browser.marked_study import CODES, MEASURE, OUTLET, TONE, MarkedStudy, marked
+from tests.browser.steps import wait_for_figures
 from tests.servers import PASSWORD, installation
 
 pytestmark = pytest.mark.thorough
@@ -100,7 +101,7 @@ class Crawl:
         return page
 
     def inspect(self, page):
-        page.wait_for_load_state("networkidle")
+        wait_for_figures(page)
         self.texts += (text := page.evaluate("document.documentElement.textContent"))
         if page.locator(INJECTED).count():
             self.faults.append(f"{page.url} has an element from a user")
