@@ -1,4 +1,8 @@
-FROM python:3.11-slim-trixie
+FROM python:3.14-trixie AS compilers
+COPY scripts/build_gensim.py /
+RUN python /build_gensim.py /wheels
+
+FROM python:3.14-slim-trixie
 
 # For `assay backup` and `assay restore`. The client must be no older than the server: both are 17.
 RUN apt-get update \
@@ -8,7 +12,8 @@ RUN apt-get update \
     && install --directory --owner=assay --mode=700 /data
 
 COPY . /src
-RUN pip install --no-cache-dir --constraint /src/requirements.txt "/src[embeddings]"
+COPY --from=compilers /wheels /wheels
+RUN pip install --no-cache-dir --find-links /wheels --constraint /src/requirements.txt "/src[embeddings]"
 
 USER assay
 WORKDIR /data

@@ -9,7 +9,6 @@ import socket
 import subprocess
 import sys
 import time
-import venv
 from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -22,9 +21,11 @@ ENVIRONMENT = {name: value for name, value in os.environ.items() if name != "PYT
 
 def main(source: str, command: str = "demo") -> None:
     with TemporaryDirectory() as folder:
-        venv.create(Path(folder, "venv"), with_pip=True)
+        # Outside the checkout, .python-version does not hold: this is the machine's own Python.
+        subprocess.run(["python3", "-m", "venv", "venv"], cwd=folder, env=ENVIRONMENT, check=True)
         programs = Path(folder, "venv", "bin")
         subprocess.run([programs / "pip", "install", "--quiet", source], env=ENVIRONMENT, check=True)
+        subprocess.run([programs / "python", "--version"], check=True)
         with socket.create_server(("127.0.0.1", 0)) as probe:
             port = probe.getsockname()[1]
         arguments = [command, "--data", "data", "--port", str(port)]

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain, groupby, islice
-from typing import Any, TypeVar
+from typing import Any
 
 from django.db import connection, models, transaction
 from django.db.backends.utils import CursorWrapper
@@ -15,7 +15,6 @@ from assay_jobs.faults import require_room
 CHUNK_ROWS = 5000
 _ROWS_A_STATEMENT = 50
 _PAUSE_SECONDS = 0.02
-Row = TypeVar("Row")
 
 
 def insert_rows(
@@ -59,7 +58,7 @@ def delete_in_chunks(rows: models.QuerySet[models.Model]) -> None:
             cursor.execute(f"DELETE FROM {rows.model._meta.db_table} WHERE {among_pks(rows.model, pks)}")
 
 
-def paced(rows: Iterable[Row]) -> Iterator[Row]:
+def paced[Row](rows: Iterable[Row]) -> Iterator[Row]:
     """Room for coders' saves between chunks that follow each other with no other work in between."""
     remaining = iter(rows)
     while len(chunk := list(islice(remaining, CHUNK_ROWS))) == CHUNK_ROWS:

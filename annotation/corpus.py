@@ -73,7 +73,7 @@ def _containing(units: QuerySet[Unit], word: str) -> QuerySet[Unit]:
     return units.filter(text__regex="".join(f"(?:{'|'.join(map(re.escape, both))})" for both in cases))
 
 
-class _Glob(Lookup):  # type: ignore[type-arg]
+class _Glob(Lookup):
     def as_sql(self, compiler: Any, connection: Any) -> tuple[str, Any]:
         text, text_params = self.process_lhs(compiler, connection)
         pattern, pattern_params = self.process_rhs(compiler, connection)

@@ -19,12 +19,12 @@ class UnitsImporter(Importer[UnitsOptions]):
     can = Can.RESEARCH
     options = UnitsOptions
 
-    def guess(self, member: Member, table: "Table", options: UnitsOptions) -> UnitsOptions:
+    def guess(self, member: Member, table: Table, options: UnitsOptions) -> UnitsOptions:
         from assay.tables.guessing import guess_units
 
         return options.model_copy(update=dict(guess_units(table, options)))
 
-    def run(self, member: Member, table: "Table", options: UnitsOptions, source: Import | None) -> Report:
+    def run(self, member: Member, table: Table, options: UnitsOptions, source: Import | None) -> Report:
         from annotation.imports.units import import_units
 
         return import_units(member.project, table, options, source)
@@ -40,12 +40,12 @@ class CodingsImporter(Importer[CodingsOptions]):
     can = Can.SEE_ANSWERS
     options = CodingsOptions
 
-    def guess(self, member: Member, table: "Table", options: CodingsOptions) -> CodingsOptions:
+    def guess(self, member: Member, table: Table, options: CodingsOptions) -> CodingsOptions:
         from annotation.imports.planning import CodingsFile
 
         return options.model_copy(update=dict(CodingsFile(member.project, table, options).guess()))
 
-    def run(self, member: Member, table: "Table", options: CodingsOptions, source: Import | None) -> Report:
+    def run(self, member: Member, table: Table, options: CodingsOptions, source: Import | None) -> Report:
         from annotation.imports.codings import import_codings
 
         return import_codings(member, table, options, source)

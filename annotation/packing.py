@@ -35,10 +35,11 @@ def distinct_answers(column: pa.ChunkedArray) -> tuple[NDArray[np.int32], list[A
 
 def answer_cells(column: pa.ChunkedArray, gap: float | None = np.nan) -> NDArray[np.object_]:
     places, answers = distinct_answers(column)
-    return np.fromiter([*answers, gap], object)[places]
+    cells: NDArray[np.object_] = np.fromiter([*answers, gap], object)[places]
+    return cells
 
 
-def compact_cells(column: pa.ChunkedArray) -> "pd.Categorical[str] | NDArray[np.object_]":
+def compact_cells(column: pa.ChunkedArray) -> pd.Categorical[str] | NDArray[np.object_]:
     """Codes as a categorical, which takes an eighth of the room. Numbers and lists stay as they are."""
     places, answers = distinct_answers(column)
     if all(isinstance(answer, str) for answer in answers):
@@ -52,7 +53,7 @@ def codings_index(units: pa.ChunkedArray, coders: pa.ChunkedArray) -> pd.MultiIn
     return pd.MultiIndex(cast(Any, levels), cast(Any, codes), names=["unit", "coder"])
 
 
-def _sorted_names(column: pa.ChunkedArray) -> tuple[NDArray[np.intp], "pd.Index[str]"]:
+def _sorted_names(column: pa.ChunkedArray) -> tuple[NDArray[np.intp], pd.Index[str]]:
     whole = column.combine_chunks()
     places = whole.indices.to_numpy()
     used = np.bincount(places, minlength=len(whole.dictionary)) > 0

@@ -2,15 +2,16 @@
 
 from collections.abc import Mapping, Sequence
 from functools import cache
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal
 
 from django.db import DEFAULT_DB_ALIAS, connections, models
 
-Row = TypeVar("Row", bound=models.Model)
 Lock = Literal["SHARE", "NO KEY UPDATE"]
 
 
-def find(model: type[Row], condition: str, *values: Any, lock: Lock | None = None) -> Row | None:
+def find[Row: models.Model](
+    model: type[Row], condition: str, *values: Any, lock: Lock | None = None
+) -> Row | None:
     """The first row that meets the condition. Give a UUID as its hex."""
     connection = connections[DEFAULT_DB_ALIAS]
     select, names, converters = _reading(model)

@@ -9,7 +9,7 @@ if TYPE_CHECKING:
 class Tabular:
     """The server loads results too, so pandas is imported only once a table is asked for."""
 
-    def to_frame(self) -> "pd.DataFrame":
+    def to_frame(self) -> pd.DataFrame:
         """A row for each figure, with its interval and its n. Of gold, a row for each variable."""
         from assay.notebook.tables import frame_of
 

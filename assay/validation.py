@@ -1,13 +1,11 @@
 """Pydantic's findings as a message that a person can act on."""
 
 from collections.abc import Iterable, Mapping
-from typing import Any, TypeVar
+from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
 from assay.errors import InputError
-
-Model = TypeVar("Model", bound=BaseModel)
 
 _PLAINER = {
     "missing": "This is required",
@@ -17,7 +15,7 @@ _PLAINER = {
 _MOST_FINDINGS = 5
 
 
-def validate(model: type[Model], data: object) -> Model:
+def validate[Model: BaseModel](model: type[Model], data: object) -> Model:
     try:
         return model.model_validate(data)
     except ValidationError as error:

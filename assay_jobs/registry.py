@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cache
 from importlib import import_module
 from importlib.util import find_spec
-from typing import Any, Generic, Literal, ParamSpec, TypeVar, get_args
+from typing import Any, Literal, get_args
 
 from django.apps import apps
 from pydantic_core import to_jsonable_python
@@ -14,12 +14,9 @@ from pydantic_core import to_jsonable_python
 Lane = Literal["quick", "long"]
 LANES: tuple[Lane, ...] = get_args(Lane)
 
-P = ParamSpec("P")
-R = TypeVar("R")
-
 
 @dataclass(frozen=True)
-class Task(Generic[P, R]):
+class Task[**P, R]:
     function: Callable[P, R]
     lane: Lane
     housekeeping: bool
@@ -28,7 +25,7 @@ class Task(Generic[P, R]):
     def kind(self) -> str:
         return self.function.__name__
 
-    def given(self, *args: P.args, **kwargs: P.kwargs) -> "Call":
+    def given(self, *args: P.args, **kwargs: P.kwargs) -> Call:
         """The task with its arguments, ready for `enqueue`."""
         if args:
             raise TypeError(f"Pass the arguments of {self.kind} by name.")
@@ -44,7 +41,9 @@ class Call:
 _tasks: dict[str, Task[..., Any]] = {}
 
 
-def task(*, lane: Lane = "long", housekeeping: bool = False) -> Callable[[Callable[P, R]], Task[P, R]]:
+def task[**P, R](
+    *, lane: Lane = "long", housekeeping: bool = False
+) -> Callable[[Callable[P, R]], Task[P, R]]:
     """Make a function in an app's `tasks` package a Celery task, named after the function.
 
     Arguments and result are stored as JSON, and pydantic rebuilds the arguments from their annotations.

@@ -123,7 +123,7 @@ def restore(
     typer.echo(f"Restored {file} to {settings.DATA_DIR}")
 
 
-def _account(name: str, *, create_admin: bool = False) -> "User":
+def _account(name: str, *, create_admin: bool = False) -> User:
     from django.contrib.auth.models import User
     from django.core.exceptions import ValidationError
 

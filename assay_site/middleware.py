@@ -1,4 +1,4 @@
-"""What every response gets: a content policy, and a plain answer where no view gives one."""
+"""A plain answer where no view gives one."""
 
 import logging
 from collections.abc import Callable
@@ -16,27 +16,12 @@ logger = logging.getLogger(__name__)
 
 Handler = Callable[[HttpRequest], HttpResponseBase]
 
-POLICY = (
-    "default-src 'self'; img-src 'self' data:; object-src 'none'; base-uri 'none'; "
-    "form-action 'self'; frame-ancestors 'none'"
-)
 UNKNOWN_HOST = "Assay does not answer at this address. Whoever runs it can allow the address with ASSAY_URL."
 _UNROUTED = {
     400: "The request could not be understood.",
     404: "There is no such endpoint. /api/v1/docs/ lists them.",
     405: "This endpoint does not take that method. The header Allow lists those that it takes.",
 }
-
-
-def content_security_policy(get_response: Handler) -> Handler:
-    """Allow no inline script or style and no other host. A response with its own policy keeps it."""
-
-    def middleware(request: HttpRequest) -> HttpResponseBase:
-        response = get_response(request)
-        response.headers.setdefault("Content-Security-Policy", POLICY)
-        return response
-
-    return middleware
 
 
 def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:

@@ -108,7 +108,11 @@ class Researcher(User):
         guesses = [random.choice("abc") for _ in range(UNITS)]
         score = self._work(f"{project}runs/", files=_file(("id", "tone"), enumerate(guesses)))["score_url"]
         accuracy = self.ask("GET", score)["variables"]["tone"]["accuracy"]["value"]
-        expect(round(accuracy * CODED_UNITS), [sum(map(str.__eq__, truth, guesses))], "Right predictions")
+        expect(
+            round(accuracy * CODED_UNITS),
+            [sum(map(str.__eq__, truth, guesses, strict=False))],
+            "Right predictions",
+        )
         expect([len(run["scores"]) for run in self.ask("GET", f"{project}runs/")["items"]], [[1]], "Scores")
         logged = Counter(event["action"] for event in self.ask("GET", f"{project}log/")["items"])
         expect([logged[kind] for kind in ("imported", "gold_frozen", "run_uploaded")], [[3, 1, 1]], "The log")

@@ -108,7 +108,9 @@ def coded(rng, draw, design):
     _, model, votes = draw(rng, 20 * TRIALS * design.units, coders=design.coders + 1)
     lead = 2 * votes[1:].sum(axis=0) - design.coders
     gold = np.where(lead == 0, votes[0], lead > 0)
-    return np.array(list(map(f1_of, gold.reshape(-1, design.units), model.reshape(-1, design.units))))
+    return np.array(
+        list(map(f1_of, gold.reshape(-1, design.units), model.reshape(-1, design.units), strict=True))
+    )
 
 
 def verdict(rng):

@@ -33,13 +33,13 @@ class GoldImporter(Importer[GoldOptions]):
     can = Can.SEE_ANSWERS
     options = GoldOptions
 
-    def guess(self, member: Member, table: "Table", options: GoldOptions) -> GoldOptions:
+    def guess(self, member: Member, table: Table, options: GoldOptions) -> GoldOptions:
         from assay.tables.guessing import guess_gold
 
         variables = variables_to_read(chosen_version(member.project, options), options, options.answers)
         return options.model_copy(update=dict(guess_gold(table, options, variables)))
 
-    def run(self, member: Member, table: "Table", options: GoldOptions, source: Import | None) -> Report:
+    def run(self, member: Member, table: Table, options: GoldOptions, source: Import | None) -> Report:
         from evaluation.gold.importing import import_gold
 
         return import_gold(member, table, options, source)

@@ -12,11 +12,12 @@ from django.urls import URLPattern, path
 from django.views.decorators.cache import never_cache
 from django.views.decorators.csrf import ensure_csrf_cookie
 from django.views.decorators.http import require_safe
+from pydantic import BaseModel
 
 from annotation.access import Can, enter
 from annotation.models import Member
 from assay.errors import InputError
-from assay.validation import Model, validate
+from assay.validation import validate
 
 PAGE_SIZE = 50
 
@@ -43,7 +44,7 @@ def show(request: HttpRequest, member: Member, template: str, /, **context: Any)
     return render(request, template, {"member": member, "project": member.project, "can": can, **context})
 
 
-def asked(request: HttpRequest, options: type[Model]) -> Model:
+def asked[Model: BaseModel](request: HttpRequest, options: type[Model]) -> Model:
     """The options in the page's query. An empty field is left out."""
     return validate(
         options, {name: request.GET[name] for name in options.model_fields if request.GET.get(name)}

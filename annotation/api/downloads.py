@@ -42,7 +42,7 @@ def attachment(name: str, extension: str) -> dict[str, str]:
     return {"Content-Disposition": str(content_disposition_header(True, file_name(name, extension)))}
 
 
-def chart_response(chart: "Chart", name: str, format: ChartFormat) -> HttpResponse:
+def chart_response(chart: Chart, name: str, format: ChartFormat) -> HttpResponse:
     from assay.charts.render import to_png, to_svg
 
     if format == "png":
@@ -55,7 +55,7 @@ def chart_response(chart: "Chart", name: str, format: ChartFormat) -> HttpRespon
 
 
 def table_response(
-    chunks: "Chunks", name: str, format: ExportFormat, variables: Sequence[Variable] = ()
+    chunks: Chunks, name: str, format: ExportFormat, variables: Sequence[Variable] = ()
 ) -> StreamingHttpResponse:
     """Streams a frame, or frames with the same columns. `variables` give SPSS its value labels."""
     from assay.tables.writing import stream_table

@@ -4,7 +4,7 @@ import json
 from collections.abc import Collection, Iterator
 from functools import partial
 from itertools import chain
-from typing import Any, TypeVar, get_args, get_origin
+from typing import Any, get_args, get_origin
 
 from django.conf import settings
 from django.core.exceptions import RequestDataTooBig
@@ -17,8 +17,6 @@ from annotation.imports.uploads import Upload, check_size, store_blocks, store_f
 from assay.errors import InputError
 from assay.validation import validate
 
-Options = TypeVar("Options", bound=BaseModel)
-
 _BLOCK_BYTES = 2**20
 _SUFFIXES = {
     "text/csv": ".csv",
@@ -30,7 +28,7 @@ _SUFFIXES = {
 }
 
 
-def receive(
+def receive[Options: BaseModel](
     request: HttpRequest, project_id: int, model: type[Options], *, besides: Collection[str] = ()
 ) -> tuple[Upload, Options]:
     """Store the request's table. Options come from the query, the form's fields or the JSON object's keys.
@@ -117,7 +115,7 @@ def _decoded(name: str, text: str) -> Any:
         return text
     try:
         return json.loads(text)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         raise InputError(f"{name:.80}: This starts like JSON, but is not valid JSON.") from None
 
 

@@ -27,7 +27,7 @@ class Exported:
         self.table, self.columns = table, columns
 
     @classmethod
-    def recognise(cls, table: Table, variables: Collection[str]) -> "Exported | None":
+    def recognise(cls, table: Table, variables: Collection[str]) -> Exported | None:
         free = [column for column in table.columns if column not in variables]
         columns = find_own(("unit", "coder", "round", "kind", "text", *ROUND_COLUMNS, *DETAILS), free)
         if not {"unit", "round", "kind"} <= columns.keys():
@@ -71,13 +71,13 @@ class Exported:
         self.table.refuse_any(details["counts"] & ~may_count, columns.get("counts"), cause)
         return details
 
-    def _read(self, name: str, cells: "pd.Series[str]") -> "pd.Series[Any]":
+    def _read(self, name: str, cells: pd.Series[str]) -> pd.Series[Any]:
         read, expected = _READERS[name]
         values = {}
         for cell in cells.unique().tolist():
             try:
                 values[cell] = read(cell)
-            except (ValueError, OverflowError):
+            except ValueError, OverflowError:
                 cause = f"“{cell:.80}” is not {expected}."
                 raise self.table.error((cells == cell).idxmax(), self.columns[name], cause) from None
         return pd.Series([values[cell] for cell in cells.tolist()], cells.index, dtype=object)

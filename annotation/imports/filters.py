@@ -28,7 +28,7 @@ def with_filters(variables: Sequence[Variable], answers: pd.DataFrame) -> list[V
 
 
 def _filter(
-    variable: Variable, answers: "pd.Series[Any]", asked: "pd.Series[bool]", skipped: "pd.Series[bool]"
+    variable: Variable, answers: pd.Series[Any], asked: pd.Series[bool], skipped: pd.Series[bool]
 ) -> Filter | None:
     closing = set(answers[skipped].unique())
     codes = [code for code in variable.codes if code not in closing]

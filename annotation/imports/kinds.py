@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from functools import cache
-from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from django.utils.module_loading import autodiscover_modules
 from pydantic import ConfigDict, Field
@@ -16,8 +16,6 @@ from assay.tables import ReadOptions
 if TYPE_CHECKING:
     from assay.tables.table import Table
 
-Options = TypeVar("Options", bound=ReadOptions)
-
 
 class Report(Figures):
     """What an import made, or will make. Each kind adds fields of its own."""
@@ -30,7 +28,7 @@ class Report(Figures):
     turn: int = Field(default=0, description="Its place in the order in which imports were completed.")
 
 
-class Importer(ABC, Generic[Options]):
+class Importer[Options: ReadOptions](ABC):
     """Its methods import what is heavy themselves, and raise InputError to refuse.
 
     Its page shows the templates imports/NAME/options.html and imports/NAME/report.html.
@@ -44,17 +42,17 @@ class Importer(ABC, Generic[Options]):
     options: type[Options]
 
     @abstractmethod
-    def guess(self, member: Member, table: "Table", options: Options) -> Options:
+    def guess(self, member: Member, table: Table, options: Options) -> Options:
         """The options with every open choice of columns filled in."""
 
     @abstractmethod
-    def run(self, member: Member, table: "Table", options: Options, source: Import | None) -> Report:
+    def run(self, member: Member, table: Table, options: Options, source: Import | None) -> Report:
         """Write `Imported` rows with this `source`. They are deleted if it fails, and shown if it returns.
 
         Without a source it is a preview, which writes nothing and sees only the start of a large file.
         """
 
-    def finish(self, member: Member, source: Import) -> None:
+    def finish(self, member: Member, source: Import) -> None:  # noqa: B027
         """Called in the transaction that makes the rows visible."""
 
     def can_repeat(self, options: Options) -> bool:

@@ -34,7 +34,7 @@ class PlannedRound:
     name: str
     purpose: str
     codings: pd.DataFrame
-    retest_of: "Round | PlannedRound | None" = None
+    retest_of: Round | PlannedRound | None = None
     # Set once it is stored, or found to exist already.
     stored: Round | None = None
 
@@ -126,7 +126,7 @@ class CodingsFile:
         return list(rounds.values())
 
     def _coded(
-        self, frame: pd.DataFrame, codebook: Codebook, rows: "pd.Series[int] | None" = None
+        self, frame: pd.DataFrame, codebook: Codebook, rows: pd.Series[int] | None = None
     ) -> pd.DataFrame:
         """Each distinct set of answers is checked once."""
         names = list(frame.columns)

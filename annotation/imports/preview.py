@@ -60,7 +60,7 @@ def preview_import(*, member: Member, source: Import) -> Preview:
     return Preview(options=shown.model_dump(mode="json"), **found)
 
 
-def _start_of(table: "Table", *, is_large: bool) -> tuple["Table", int | None]:
+def _start_of(table: Table, *, is_large: bool) -> tuple[Table, int | None]:
     """With the number of its rows, if those are not all."""
     chunks = table.read()
     read = list(islice(chunks, 1 if is_large else _CHUNKS_READ))

@@ -61,15 +61,19 @@ def undo_import(*, member: Member, source: Import, job: Job) -> None:
     source.delete()
 
 
+def _turn(source: Import) -> tuple[int, int]:
+    return (source.report or {}).get("turn", 0), source.pk
+
+
 def _obstacles(source: Import) -> Iterator[str]:
     project = source.project
     if not source.complete:
         yield "It is not complete."
-    if source.report.get("changed_units"):
+    if (source.report or {}).get("changed_units"):
         yield "It changed the texts or metadata of units that were there before."
     # A later one leaves no trace on the units and codings that it found here already.
     for later in project.imports.filter(complete=True).exclude(pk=source.pk):
-        if (later.report.get("turn", 0), later.pk) > (source.report.get("turn", 0), source.pk):
+        if _turn(later) > _turn(source):
             yield f"Undo the later import of {later.upload.name} first."
     first_unit = project.units.filter(source=source).aggregate(first=Min("pk"))["first"]
     drafted = project.codebook_versions.filter(source=source).first()

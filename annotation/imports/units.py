@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
-from typing import TypeVar
 
 import pandas as pd
 
@@ -19,8 +18,6 @@ from assay.formatting import counted, joined
 from assay.tables.table import Table
 from assay.tables.units import UnitChunk, Units, read_units
 from assay_jobs.running import report_progress
-
-Item = TypeVar("Item")
 
 
 def import_units(project: Project, table: Table, options: UnitsOptions, source: Import | None) -> UnitsReport:
@@ -64,7 +61,7 @@ def _profiled(units: Units, profile: TextProfile) -> Iterator[tuple[UnitChunk, l
         yield chunk, [None if empty else text for empty, text in zip(is_empty, chunk.texts, strict=True)]
 
 
-def _one_ahead(items: Iterator[Item]) -> Iterator[Item]:
+def _one_ahead[Item](items: Iterator[Item]) -> Iterator[Item]:
     """Another thread reads on while the database writes, so `items` must make no query."""
     with ThreadPoolExecutor(1) as reader:
         coming = reader.submit(next, items, None)

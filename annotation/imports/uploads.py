@@ -32,7 +32,7 @@ class Upload(Figures):
     # The SHA-256 of its content.
     fingerprint: str
 
-    def open_table(self, options: ReadOptions) -> "Table":
+    def open_table(self, options: ReadOptions) -> Table:
         from assay.tables.opening import open_table
 
         return open_table(Path(default_storage.path(self.path)), options, name=self.name)
@@ -41,7 +41,7 @@ class Upload(Figures):
         default_storage.delete(self.path)
 
 
-def files_of(table: "Table", options: ReadOptions) -> list["Table"]:
+def files_of(table: Table, options: ReadOptions) -> list[Table]:
     """Each of the tables that were sent together, unless the user chose one."""
     if table.name.lower().endswith(".zip") and table.sheets and options.sheet is None:
         return [replace(table.sheet(name), name=name, sheets=[]) for name in table.sheets]
@@ -58,7 +58,7 @@ def check_size(size: int) -> None:
         raise InputError(f"The file has more than {settings.MAX_UPLOAD_BYTES:,} bytes, which is the limit.")
 
 
-def store_file(project_id: int, name: str, file: "File[bytes]") -> Upload:
+def store_file(project_id: int, name: str, file: File[bytes]) -> Upload:
     check_size(size := file.size)
     if not size:
         raise InputError(f"{name} is empty.")
@@ -76,7 +76,7 @@ def store_blocks(project_id: int, name: str, blocks: Iterable[bytes]) -> Upload:
         return _store_spool(project_id, name, spool)
 
 
-def store_together(project_id: int, files: Sequence["File[bytes]"]) -> Upload:
+def store_together(project_id: int, files: Sequence[File[bytes]]) -> Upload:
     """Several files as one zip, in which each is a sheet."""
     by_name = {file.name or "": file for file in files}
     if len(by_name) < len(files):

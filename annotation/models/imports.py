@@ -1,4 +1,4 @@
-from typing import ClassVar, Self, TypeVar
+from typing import ClassVar, Self
 
 from django.contrib.auth.models import User
 from django.db import models
@@ -6,8 +6,6 @@ from django.db import models
 from annotation.imports.uploads import Upload
 from annotation.models.projects import Project
 from assay_jobs.models import Job
-
-Row = TypeVar("Row", bound=models.Model)
 
 
 class Import(models.Model):
@@ -55,7 +53,7 @@ class UnitChange(models.Model):
     metadata = models.JSONField(null=True)
 
 
-class CompleteRows(models.Manager[Row]):
+class CompleteRows[Row: models.Model](models.Manager[Row]):
     def get_queryset(self) -> models.QuerySet[Row]:
         return super().get_queryset().filter(models.Q(source=None) | models.Q(source__complete=True))
 

@@ -29,7 +29,7 @@ class Rows:
     facts: pd.DataFrame
     answers: pd.DataFrame
 
-    def take(self, chosen: np.ndarray) -> "Rows":
+    def take(self, chosen: np.ndarray) -> Rows:
         return self if chosen.all() else Rows(self.facts[chosen], self.answers[chosen])
 
 
@@ -115,11 +115,11 @@ class Snapshot:
         return None
 
     @property
-    def of_first_codings(self) -> "Snapshot":
+    def of_first_codings(self) -> Snapshot:
         return self._of_earlier or self
 
     @cached_property
-    def _of_earlier(self) -> "Snapshot | None":
+    def _of_earlier(self) -> Snapshot | None:
         return Snapshot(self.earlier) if self.earlier else None
 
     @cached_property

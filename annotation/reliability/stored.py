@@ -6,7 +6,6 @@ pay nothing while nobody is looking.
 
 from dataclasses import dataclass
 from hashlib import sha256
-from typing import Generic, TypeVar
 
 from django.http import Http404
 from django.shortcuts import get_object_or_404
@@ -22,8 +21,6 @@ from assay_jobs.queue import enqueue
 SUMMARY = ""
 # Raise it when a stored figure changes in shape or meaning, and all are computed again.
 FORMAT = 2
-
-Result = TypeVar("Result", RoundReliability, VariableReliability)
 
 
 def visible_round(member: Member, round_id: int) -> Round:
@@ -75,7 +72,7 @@ def stamp_of(round_: Round) -> str:
 
 
 @dataclass(frozen=True)
-class Look(Generic[Result]):
+class Look[Result: (RoundReliability, VariableReliability)]:
     """Stored figures as a reader finds them. They are None until they are first computed."""
 
     figures: Result | None
@@ -89,14 +86,18 @@ class Look(Generic[Result]):
         return f"{self.stamp}-{self.current:d}{bool(self.error):d}"
 
 
-def read(round_: Round, shape: type[Result], variable: str = SUMMARY) -> Look[Result]:
+def read[Result: (RoundReliability, VariableReliability)](
+    round_: Round, shape: type[Result], variable: str = SUMMARY
+) -> Look[Result]:
     row = round_.stored_figures.filter(variable=variable, stamp__startswith=f"{FORMAT}-").first()
     if row is None:
         return Look(None, "", current=False)
     return Look(shape.model_validate_json(row.content), row.stamp, row.stamp == stamp_of(round_))
 
 
-def watch(round_: Round, shape: type[Result], variable: str = SUMMARY) -> Look[Result]:
+def watch[Result: (RoundReliability, VariableReliability)](
+    round_: Round, shape: type[Result], variable: str = SUMMARY
+) -> Look[Result]:
     """The stored figures at once. If they are behind, newer ones are on their way."""
     look = read(round_, shape, variable)
     if look.current:

@@ -58,7 +58,7 @@ class Discussed(Figures):
     discussed_at: datetime
 
     @classmethod
-    def of(cls, discussion: Discussion) -> "Discussed":
+    def of(cls, discussion: Discussion) -> Discussed:
         fields = {name: getattr(discussion, name) for name in cls.model_fields}
         return cls(**fields | {"unit": discussion.unit.key})
 

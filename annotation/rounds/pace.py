@@ -20,7 +20,7 @@ class Pace(Figures):
     def seconds_per_unit(self) -> float | None:
         return self.seconds / self.timed if self.timed else None
 
-    def plus(self, other: "Pace", sign: int) -> "Pace":
+    def plus(self, other: Pace, sign: int) -> Pace:
         return Pace(
             seconds=self.seconds + sign * other.seconds,
             timed=self.timed + sign * other.timed,

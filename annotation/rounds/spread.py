@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from itertools import cycle, permutations
 from random import Random
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from annotation.models import Assignment
 from annotation.rounds.options import Design
@@ -13,8 +13,6 @@ from assay.errors import InputError
 # A retest within a round comes at least this many units after the first coding.
 RETEST_GAP = 20
 _POOL_BLOCK = 50
-
-Item = TypeVar("Item")
 
 
 class Turn(NamedTuple):
@@ -48,7 +46,7 @@ def spread(design: Design, units: Sequence[int], coders: Sequence[int], rng: Ran
     return {coder: shuffled(own, rng) for coder, own in turns.items()}
 
 
-def shuffled(items: Collection[Item], rng: Random) -> list[Item]:
+def shuffled[Item](items: Collection[Item], rng: Random) -> list[Item]:
     return rng.sample(list(items), len(items))
 
 

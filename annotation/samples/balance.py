@@ -50,7 +50,7 @@ def store_balance(sample: Sample) -> None:
     SampleBalance.objects.update_or_create(sample=sample, defaults={"figures": balance.model_dump()})
 
 
-def _chunks(sample: Sample) -> Iterator[tuple["pd.Series[int]", pd.DataFrame]]:
+def _chunks(sample: Sample) -> Iterator[tuple[pd.Series[int], pd.DataFrame]]:
     units = sample.project.units.filter(pk__lte=sample.frame_last_unit).order_by("pk")
     last, seen = 0, 0
     while rows := fetch_rows(
@@ -63,12 +63,12 @@ def _chunks(sample: Sample) -> Iterator[tuple["pd.Series[int]", pd.DataFrame]]:
         report_progress(min(seen / sample.frame_size, 1), "Comparing the sample with the corpus")
 
 
-def _with_gaps(counts: "pd.Series[int]", total: int) -> "pd.Series[int]":
+def _with_gaps(counts: pd.Series[int], total: int) -> pd.Series[int]:
     counts = counts.sort_values(ascending=False)
     return pd.concat([counts, pd.Series({NO_VALUE: gaps})]) if (gaps := total - counts.sum()) else counts
 
 
-def _fifths(values: "pd.Series[int]") -> "pd.Series[str]":
+def _fifths(values: pd.Series[int]) -> pd.Series[str]:
     tops = np.unique(np.quantile(values, [0.2, 0.4, 0.6, 0.8, 1], method="lower")).tolist()
     edges = [int(values.min()) - 1, *tops]
     labels = [f"{low + 1:,} to {high:,}" for low, high in zip(edges, tops, strict=False)]

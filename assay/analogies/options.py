@@ -13,7 +13,7 @@ from assay.inputs import Input
 MAX_MODELS = 12
 MAX_WORDS = 10_000_000
 MAX_DIMENSIONS = 4096
-NO_GENSIM = "Training needs gensim. Whoever runs Assay can add it with: pip install '.[embeddings]'"
+NO_GENSIM = "Training needs gensim. Whoever runs Assay can add it with: make embeddings"
 
 
 def can_train() -> bool:

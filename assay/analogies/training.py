@@ -39,7 +39,7 @@ class _Group:
     """Its tokens wait in a file that all groups share, a line for each text."""
 
     spool: IO[bytes]
-    offsets: "array[int]" = field(default_factory=lambda: array("q"))
+    offsets: array[int] = field(default_factory=lambda: array("q"))
     tokens: int = 0
 
     def add(self, tokens: list[str]) -> None:

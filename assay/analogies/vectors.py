@@ -127,12 +127,12 @@ class VectorFile:
                     self._split(word.encode() + b" " + text, line)
                 raise
         if not (finite := np.isfinite(rows).all(axis=1)).all():
-            word, _, place = records[finite.argmin()]
+            word, _, place = records[int(finite.argmin())]
             raise self._fault(place, f"the vector of “{word:.40}” holds something that is no finite number")
         return rows
 
     @contextmanager
-    def _open(self) -> Iterator[tuple["BufferedReader[Any]", Callable[[], float]]]:
+    def _open(self) -> Iterator[tuple[BufferedReader[Any], Callable[[], float]]]:
         size = self.path.stat().st_size
         if not size:
             raise InputError(f"{self.name} is empty.")
@@ -143,7 +143,7 @@ class VectorFile:
             )
             try:
                 yield file, lambda: raw.tell() / size
-            except (EOFError, zlib.error, gzip.BadGzipFile):
+            except EOFError, zlib.error, gzip.BadGzipFile:
                 raise InputError(
                     f"{self.name}, offset {raw.tell():,}: the gzip data is cut off or damaged by here."
                 ) from None

@@ -1,12 +1,10 @@
 """What changed between two versions of a codebook."""
 
 from collections.abc import Callable, Iterator, Mapping
-from typing import Literal, TypeVar
+from typing import Literal
 
 from assay.codebook.spec import Category, Codebook, Example, Explained, Filter, Variable
 from assay.figures import Figures
-
-Entry = TypeVar("Entry", Variable, Category)
 
 
 class Change(Figures):
@@ -28,7 +26,7 @@ def _variable(before: Variable, after: Variable, place: dict[str, str]) -> Itera
     yield from _entries(old, new, place, "category", _fields)
 
 
-def _entries(
+def _entries[Entry: (Variable, Category)](
     before: Mapping[str, Entry],
     after: Mapping[str, Entry],
     place: dict[str, str],

@@ -130,7 +130,7 @@ def _train(
     training: Training,
     folder: Path,
     keep: Path | None,
-) -> "list[Trained]":
+) -> list[Trained]:
     if not can_train():
         raise InputError(NO_GENSIM)
     from assay.analogies.corpus import grouped_texts

@@ -82,7 +82,7 @@ def show(result: BaseModel, *, as_json: bool, readable: Callable[[], None]) -> N
         readable()
 
 
-def save_table(frame: "pd.DataFrame", out: Path, format: ExportFormat) -> None:
+def save_table(frame: pd.DataFrame, out: Path, format: ExportFormat) -> None:
     from assay.tables.writing import write_table
 
     # Written whole first, so that a refusal leaves an earlier file as it was.

@@ -18,7 +18,7 @@ class Rates(Figures):
     recall: Estimate
 
     @classmethod
-    def undefined(cls, reason: str) -> "Rates":
+    def undefined(cls, reason: str) -> Rates:
         nothing = Estimate.undefined(reason)
         return cls(precision=nothing, recall=nothing, f1=nothing)
 

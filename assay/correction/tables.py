@@ -72,7 +72,7 @@ class Spread:
     upper: Floats
 
     def rates(self) -> Rates:
-        precision, recall, f1 = map(_estimate, self.values, self.lower, self.upper)
+        precision, recall, f1 = map(_estimate, self.values, self.lower, self.upper, strict=True)
         return Rates(precision=precision, recall=recall, f1=f1)
 
 

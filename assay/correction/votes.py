@@ -138,7 +138,7 @@ def _all_miss(fitted: dict[str, Fit], table: VoteTable) -> bool:
     best = min(fitted.values(), key=lambda each: each.deviance)
     possible = table.group_sizes > 0
     groups = possible[table.yes == 0][:, [0, GAP]].sum()
-    freedom = max(possible.sum() - groups - best.parameters, 1)
+    freedom = max(int(possible.sum() - groups - best.parameters), 1)
     is_large = best.deviance > MISFIT_SIZE * table.counts[0].sum()
     return bool(is_large and special.chdtrc(freedom, best.deviance) < MISFIT_P)
 

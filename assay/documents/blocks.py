@@ -38,7 +38,7 @@ class Table:
     # By (row, column), a background from 0 (none) to 1.
     shades: Mapping[tuple[int, int], float] = field(default_factory=dict)
 
-    def without_empty_columns(self) -> "Table":
+    def without_empty_columns(self) -> Table:
         """For a table with a header and no shades."""
         kept = [any(cells) for cells in self.columns]
         header, *rows = (list(compress(cells, kept)) for cells in (self.header or (), *self.rows))
@@ -81,7 +81,7 @@ class Table:
 @dataclass(frozen=True)
 class Figure:
     caption: str
-    chart: "Chart"
+    chart: Chart
 
 
 Block = Heading | Paragraph | Table | Figure

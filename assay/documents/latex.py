@@ -106,7 +106,7 @@ def _table(table: Table) -> Iterator[str]:
 def _columns(table: Table) -> str:
     titles = [len(title) + 2 for title in table.header or ()] or table.lengths
     longest = max((len(cell) for row in table.rows for cell in row), default=0)
-    if sum(map(max, table.lengths, titles)) <= _LINE_LENGTH and longest < max(table.lengths):
+    if sum(map(max, table.lengths, titles, strict=True)) <= _LINE_LENGTH and longest < max(table.lengths):
         return "".join("r" if is_numeric else "l" for is_numeric in table.is_numeric)
     return "".join(
         rf">{{\ragged{'left' if is_numeric else 'right'}\arraybackslash}}"

@@ -22,7 +22,7 @@ class Events:
     happened: Mask
     counted: Mask
 
-    def opposite(self) -> "Events":
+    def opposite(self) -> Events:
         return Events(self.counted & ~self.happened, self.counted)
 
     def rate(self, rows: Integers) -> tuple[float, int]:
@@ -33,7 +33,7 @@ class Events:
 class Answers:
     """One variable's column. Not coded, not applicable and "cannot code" are compared with nothing."""
 
-    def __init__(self, column: "pd.Series[str]", variable: Variable, unit: Integers) -> None:
+    def __init__(self, column: pd.Series[str], variable: Variable, unit: Integers) -> None:
         self.variable, self.unit = variable, unit
         if variable.type == "multilabel":
             cells = [frozenset(cell) if isinstance(cell, list | tuple) else cell for cell in column.tolist()]

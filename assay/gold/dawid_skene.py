@@ -53,7 +53,8 @@ def posterior(ballots: Ballots) -> NDArray[np.float64]:
     weight = (np.bincount(pattern) * (ballots.votes[first] > 0))[:, None]
 
     imagined = np.where(np.eye(options, dtype=bool), 1.0, 1 / (options - 1))
-    chances = votes @ np.tile(np.eye(options), (coders, 1)) / np.maximum(ballots.votes[first], 1)[:, None]
+    counts = np.asarray(votes @ np.tile(np.eye(options), (coders, 1)))
+    chances = counts / np.maximum(ballots.votes[first], 1)[:, None]
     for _ in range(MAX_ITERATIONS):
         mass = chances * weight
         # Axes: coder, answer, truth.

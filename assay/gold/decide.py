@@ -62,7 +62,8 @@ class Column:
 
     def spread(self, values: Sequence[object]) -> NDArray[Any]:
         """From a value for each outcome to one for each unit."""
-        return np.fromiter(values, dtype=object, count=len(values))[self.place]
+        by_unit: NDArray[Any] = np.fromiter(values, dtype=object, count=len(values))[self.place]
+        return by_unit
 
     def following(self, source: Self, rule: Filter) -> Self:
         forced = [forced_by_filter(rule, outcome) for outcome in source.outcomes]

@@ -64,4 +64,5 @@ def gwet(paired: Paired, *, quadratic: bool = False) -> Coefficient:
 
 def _chance_disagreement(paired: Paired, metric: Metric) -> Floats:
     mass = paired.by_value(paired.weight / paired.size)
-    return paired.by_unit(chance_terms(metric, mass / mass.sum())) / paired.size
+    means: Floats = paired.by_unit(chance_terms(metric, mass / mass.sum())) / paired.size
+    return means

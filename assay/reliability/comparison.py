@@ -107,4 +107,4 @@ def _confusion(first: Integers, second: Integers, codes: Sequence[str]) -> Confu
     used = np.union1d(first, second)
     cells = np.searchsorted(used, first) * len(used) + np.searchsorted(used, second)
     counts = np.bincount(cells, minlength=len(used) ** 2).reshape(len(used), len(used))
-    return Confusion(codes=[codes[value] for value in used], counts=counts.tolist())
+    return Confusion(codes=[codes[value] for value in used.tolist()], counts=counts.tolist())

@@ -217,7 +217,7 @@ class Scale:
     has_cannot_code: bool = False
 
     @classmethod
-    def of_categories(cls, level: Level, count: int) -> "Scale":
+    def of_categories(cls, level: Level, count: int) -> Scale:
         return cls(level, np.arange(count, dtype=float))
 
     @property

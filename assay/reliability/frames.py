@@ -146,7 +146,7 @@ def _number_answers(answers: list[object], variable: Variable) -> tuple[list[int
     if variable.is_numeric:
         try:
             points, numbers = np.unique(np.array(answers, dtype=float), return_inverse=True)
-        except (TypeError, ValueError):
+        except TypeError, ValueError:
             raise InputError(f"“{variable.name}” takes numbers, but holds other values.") from None
         return numbers.tolist(), numeric_scale(variable.level, points)
     positions: dict[object, int] = {code: number for number, code in enumerate(variable.codes)}

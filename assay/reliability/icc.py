@@ -55,10 +55,12 @@ def _estimate(paired: Paired, observed: Floats, expected: Floats) -> Coefficient
 
 
 def _within_squares(paired: Paired) -> Floats:
-    return pair_disagreement(paired, Squared(paired.scale.points)) * (paired.size - 1.0) / 2
+    squares: Floats = pair_disagreement(paired, Squared(paired.scale.points)) * (paired.size - 1.0) / 2
+    return squares
 
 
 def _between_mean_square(paired: Paired) -> Floats:
     points = paired.scale.points
     centred = points - float(paired.mass @ points / paired.mass.sum())
-    return paired.by_unit(centred) ** 2 / paired.size / (paired.units - 1)
+    terms: Floats = paired.by_unit(centred) ** 2 / paired.size / (paired.units - 1)
+    return terms

@@ -49,7 +49,7 @@ class Ratings:
     def select(self, entries: Mask | Integers) -> Self:
         return replace(self, unit=self.unit[entries], coder=self.coder[entries], value=self.value[entries])
 
-    def paired(self) -> "Paired":
+    def paired(self) -> Paired:
         return Paired(self)
 
 

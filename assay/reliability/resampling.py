@@ -60,7 +60,8 @@ class Terms:
         above, below = means / masses[used] @ weights.T
         above = np.maximum(above, 0)
         # No coefficient is below -1, which only the resamples of a handful of units could overstep.
-        return np.sort(1 - above / np.maximum(below, np.maximum(above / max(2, self.ratio), 1e-300)))
+        draws: Floats = 1 - above / np.maximum(below, np.maximum(above / max(2, self.ratio), 1e-300))
+        return np.sort(draws)
 
     def _resampled_terms(self) -> tuple[Floats, Floats, Floats]:
         paired = self.paired

@@ -12,9 +12,7 @@ FALSE_ALARM_RATE = 0.01
 SMALLEST_GAP = 0.05
 
 
-def compare(
-    corpus: Mapping[str, "pd.Series[int]"], sample: pd.DataFrame, weights: "pd.Series[float]"
-) -> Balance:
+def compare(corpus: Mapping[str, pd.Series[int]], sample: pd.DataFrame, weights: pd.Series[float]) -> Balance:
     """`corpus` counts the units by group for each column of `sample`, which has a row per sampled unit.
 
     A group is lopsided where its share is off by 5 points and a binomial test, on the effective sample size

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from assay.arrays import Integers, Mask
+from assay.arrays import Floats, Integers, Mask
 from assay.figures import Estimate
 from assay.reliability import ratings
 from assay.reliability.alpha import alpha_of
@@ -54,6 +54,7 @@ def _mean(repetitions: list[Estimate]) -> Estimate:
 def _on_scale(pairs: Pairs, gold: Column, predicted: Column) -> tuple[Scale, Integers]:
     variable, values = pairs.variable, np.array([gold.answers, predicted.answers])
     given = values >= 0
+    points: Floats
     if variable.is_numeric:
         points, values[given] = np.unique(
             np.array([gold.numbers, predicted.numbers])[given], return_inverse=True

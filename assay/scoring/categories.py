@@ -43,7 +43,7 @@ class Margins:
             "f1": ratio(2 * self.hits, self.gold + self.predicted),
         }
 
-    def __add__(self, other: "Margins") -> "Margins":
+    def __add__(self, other: Margins) -> Margins:
         return Margins(
             self.hits + other.hits, self.false_alarms + other.false_alarms, self.misses + other.misses
         )

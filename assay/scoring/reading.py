@@ -41,7 +41,7 @@ class Vocabulary:
         wanted = set(codes)
         return np.isin(answers, [place for held, place in self.places.items() if not wanted.isdisjoint(held)])
 
-    def indicator(self, column: "Column", code: str) -> Floats:
+    def indicator(self, column: Column, code: str) -> Floats:
         """1 where an answer holds the code, 0 where it does not, and NaN where there is no answer."""
         return np.where(column.answered, self.having(column.answers, [code]), np.nan)
 
@@ -61,7 +61,7 @@ class Column:
     def answered(self) -> Mask:
         return np.asarray((self.answers >= 0) | (self.answers == INAPPLICABLE))
 
-    def same_as(self, other: "Column") -> Mask:
+    def same_as(self, other: Column) -> Mask:
         return np.asarray(
             (self.answers == other.answers) & (np.nan_to_num(self.numbers - other.numbers) == 0)
         )

@@ -39,6 +39,7 @@ METRIC_TITLES = {
     "alpha": "Krippendorff's alpha",
 }
 
+# Not a `type` statement: pydantic ignores a field's options in one.
 T = TypeVar("T")
 # A figure that the variable's type does not have is left out of the JSON.
 IfRelevant = Annotated[T | None, Field(exclude_if=lambda figure: figure is None)]

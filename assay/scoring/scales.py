@@ -31,7 +31,8 @@ def positions(variable: Variable, column: Column) -> Floats:
     points = plain_numbers(np.array(variable.codes))
     if not ((np.diff(points) > 0).all() or (np.diff(points) < 0).all()) or np.isnan(points).any():
         points = np.arange(1.0, len(points) + 1)
-    return np.append(points, np.nan)[np.maximum(column.answers, -1)]
+    numbers: Floats = np.append(points, np.nan)[np.maximum(column.answers, -1)]
+    return numbers
 
 
 def scale_figures(x: Floats, y: Floats, among: Mask, design: Design) -> dict[str, Linearised]:

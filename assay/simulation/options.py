@@ -103,7 +103,7 @@ class Design(Recipe, Effort):
         return self
 
     @classmethod
-    def of_paper(cls, runs: int = DEFAULT_RUNS, seed: int = DEFAULT_SEED) -> "Design":
+    def of_paper(cls, runs: int = DEFAULT_RUNS, seed: int = DEFAULT_SEED) -> Design:
         return validate(Design, {"accuracy": "paper", "ties": "zero", "runs": runs, "seed": seed})
 
     @property

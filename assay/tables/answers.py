@@ -29,7 +29,7 @@ class Cells:
     """Some columns of a whole table, with each row's unit."""
 
     table: Table
-    units: "pd.Series[str]"
+    units: pd.Series[str]
     frame: pd.DataFrame
     answers: list[str]
     texts: dict[str, str]
@@ -60,7 +60,7 @@ def gather(
 
 
 def _add_texts(
-    table: Table, texts: dict[str, str], units: "pd.Series[str]", cells: "pd.Series[str]", column: str
+    table: Table, texts: dict[str, str], units: pd.Series[str], cells: pd.Series[str], column: str
 ) -> None:
     for row, unit, text in zip(units.index, units.tolist(), cells.tolist(), strict=True):
         if text.strip() and (first := texts.setdefault(unit, text)) != text and first.split() != text.split():
@@ -75,7 +75,7 @@ Source = tuple[Table, str, "pd.Series[str]"]
 
 def match_sources(
     sources: dict[str, list[Source]], variables: Variables
-) -> tuple[list[Variable], dict[str, list["pd.Series[Any]"]]]:
+) -> tuple[list[Variable], dict[str, list[pd.Series[Any]]]]:
     """For each variable's columns: the variable, drafted if need be, and the columns' stored values."""
     check_limit(len(sources), MAX_VARIABLES, "variables")
     wanted = {variable.name: variable for variable in listed(variables)}
@@ -92,7 +92,7 @@ def match_sources(
 
 def merge_repeats(
     keys: pd.DataFrame, values: pd.DataFrame, locate: Locate, advice: str | None
-) -> tuple[pd.DataFrame, "pd.Series[bool]"]:
+) -> tuple[pd.DataFrame, pd.Series[bool]]:
     """One row for each key, under the label of its first, and which rows a later one contradicts.
 
     Rows may fill each other's gaps. Ones that disagree are refused with `advice`; without it the last wins.
@@ -119,7 +119,7 @@ def merge_repeats(
 
 
 def _contradiction(
-    keys: pd.DataFrame, given: "pd.Series[Any]", locate: Locate, earlier: int, later: int, advice: str
+    keys: pd.DataFrame, given: pd.Series[Any], locate: Locate, earlier: int, later: int, advice: str
 ) -> InputError:
     table, row, column = locate(later, str(given.name))
     other, other_row, _ = locate(earlier, str(given.name))
@@ -133,7 +133,7 @@ def _contradiction(
     )
 
 
-def first_label(chosen: "pd.Series[bool]") -> int:
+def first_label(chosen: pd.Series[bool]) -> int:
     return int(chosen.index[chosen][0])
 
 

@@ -73,7 +73,7 @@ def _gather(table: Table, layout: CodingsLayout) -> Cells:
     return gather(table, layout, answers, [layout.coder, layout.round], layout.text)
 
 
-def _names(cells: Cells, column: str, what: str) -> "pd.Series[str]":
+def _names(cells: Cells, column: str, what: str) -> pd.Series[str]:
     # macOS stores ö as two characters, which would make a second coder of the same name.
     found = cells.frame[column].str.strip().str.normalize("NFC")
     # A row without answers, such as a unit that nobody has coded, needs no coder.

@@ -33,12 +33,12 @@ def cell_text(value: object) -> str:
     return value.decode(errors="backslashreplace") if isinstance(value, bytes) else str(value)
 
 
-def _number_text(value: "float | np.floating") -> str:
+def _number_text(value: float | np.floating) -> str:
     if math.isnan(value):
         return ""
     if _EXACT <= abs(float(value)) < math.inf:
         return np.format_float_scientific(value, trim="-")
-    return str(int(value)) if value.is_integer() else str(value)
+    return str(int(value)) if float(value).is_integer() else str(value)
 
 
 def _list_text(values: list[object]) -> str:
@@ -48,7 +48,7 @@ def _list_text(values: list[object]) -> str:
     return LABEL_SEPARATOR.join(parts) if parts else NO_LABELS
 
 
-def column_text(values: "pd.Series[Any]") -> "pd.Series[str]":
+def column_text(values: pd.Series[Any]) -> pd.Series[str]:
     kind = infer_dtype(values)
     if isinstance(values.dtype, pd.StringDtype) or kind in ("string", "empty"):
         return values.astype("str").fillna("")
@@ -65,7 +65,7 @@ def with_index(frame: pd.DataFrame) -> pd.DataFrame:
     return (frame.reset_index(level=levels) if levels else frame).reset_index(drop=True)
 
 
-def number_kind(values: "pd.Series[Any]") -> Literal["empty", "boolean", "integer", "float", "other"]:
+def number_kind(values: pd.Series[Any]) -> Literal["empty", "boolean", "integer", "float", "other"]:
     given = values.dropna()
     kind = infer_dtype(given)
     if given.empty:

@@ -34,7 +34,7 @@ class RoundCodings:
 
     name: str
     frame: pd.DataFrame
-    rows: "pd.Series[int]"
+    rows: pd.Series[int]
     retest: pd.DataFrame
     corrected: pd.DataFrame
 

@@ -55,7 +55,7 @@ def open_text(path: Path, encoding: str, name: str) -> Iterator[TextIO]:
 def _explained(encoding: str, name: str) -> Iterator[None]:
     try:
         "a".encode(encoding)
-    except (LookupError, UnicodeError):
+    except LookupError, UnicodeError:
         raise InputError(f"“{encoding}” is not an encoding. Examples: utf-8, cp1251, shift_jis.") from None
     try:
         yield

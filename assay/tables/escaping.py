@@ -16,12 +16,12 @@ _FORMULA = f"(?:[\t\r\n]|[ \u00a0]*[=+@\uff1d\uff0b\uff0d\uff20-]|{MARK})"
 _NUMBER = r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?"
 
 
-def escape(cells: "pd.Series[str]") -> "pd.Series[str]":
+def escape(cells: pd.Series[str]) -> pd.Series[str]:
     risky = cells.str.match(_FORMULA)
     return cells.mask(risky & ~cells.str.fullmatch(_NUMBER), MARK + cells) if risky.any() else cells
 
 
-def unescape(cells: "pd.Series[str]") -> "pd.Series[str]":
+def unescape(cells: pd.Series[str]) -> pd.Series[str]:
     if not cells.str.startswith(MARK).any():
         return cells
     return cells.mask(cells.str.match(MARK + _FORMULA), cells.str.removeprefix(MARK))

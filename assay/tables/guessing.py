@@ -151,11 +151,11 @@ def is_units_text(table: Table, unit: list[str], column: str) -> bool:
     return bool(len(given) > len(cells) / 2 and is_steady)
 
 
-def is_prose(cells: "pd.Series[str]") -> bool:
+def is_prose(cells: pd.Series[str]) -> bool:
     return bool(cells.str.len().mean() > _PROSE_LENGTH and cells.nunique() > len(cells) / 10)
 
 
-def _could_be_variable(cells: "pd.Series[str]") -> bool:
+def _could_be_variable(cells: pd.Series[str]) -> bool:
     distinct = set(map(fold, cells.unique().tolist())) - {"", "na"}
     return 0 < len(distinct) <= _MOST_DRAFTED_CATEGORIES and not is_prose(cells)
 

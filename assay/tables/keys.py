@@ -26,7 +26,7 @@ def text_key(text: str) -> str:
 
 def keyed_chunks(
     table: Table, layout: Layout, answers: Sequence[str] = ()
-) -> Iterator[tuple["pd.Series[str]", pd.DataFrame]]:
+) -> Iterator[tuple[pd.Series[str], pd.DataFrame]]:
     """The rows that the layout selects, with their units' ids."""
     key = [table.column(name) for name in layout.unit or []]
     count = 0
@@ -59,7 +59,7 @@ def selected(table: Table, layout: Layout, chunk: pd.DataFrame) -> pd.DataFrame:
     return chunk
 
 
-def unit_ids(table: Table, chunk: pd.DataFrame, key: Sequence[str]) -> "pd.Series[str]":
+def unit_ids(table: Table, chunk: pd.DataFrame, key: Sequence[str]) -> pd.Series[str]:
     parts = [_filled(table, chunk, column) for column in key]
     if len(parts) > 1:
         # Escaped, so that ("a|b", "c") and ("a", "b|c") stay two units.
@@ -69,14 +69,14 @@ def unit_ids(table: Table, chunk: pd.DataFrame, key: Sequence[str]) -> "pd.Serie
     return ids.map(text_key) if is_text.any() else ids
 
 
-def is_blank(rows: pd.DataFrame) -> "pd.Series[bool]":
+def is_blank(rows: pd.DataFrame) -> pd.Series[bool]:
     blank = pd.Series(True, rows.index)
     for _, cells in rows.items():
         blank &= cells.str.strip() == ""
     return blank
 
 
-def _filled(table: Table, chunk: pd.DataFrame, column: str) -> "pd.Series[str]":
+def _filled(table: Table, chunk: pd.DataFrame, column: str) -> pd.Series[str]:
     cells = chunk[column].str.strip()
     table.refuse_any(cells == "", column, "The unit's id is empty.")
     return cells
@@ -89,7 +89,7 @@ class RoundedIds:
         self._exponents = self._zeros = self._long = 0
         self._examples: dict[bool, str] = {}
 
-    def add(self, ids: "pd.Series[str]") -> None:
+    def add(self, ids: pd.Series[str]) -> None:
         suspects = ids[ids.str.fullmatch(_ROUNDED)]
         has_exponent = suspects.str.contains("+", regex=False)
         self._exponents += int(has_exponent.sum())

@@ -21,7 +21,7 @@ class Gold:
     frame: pd.DataFrame
     variables: list[Variable]
     layout: GoldLayout
-    rows: "pd.Series[int]"
+    rows: pd.Series[int]
     texts: dict[str, str]
     notes: list[str]
 
@@ -123,7 +123,7 @@ def _with_probabilities(
     return layout.model_copy(update={"answers": answers, "ignore": ignored}), spreads
 
 
-def _raw(table: Table, column: str, cells: "pd.Series[str]") -> "pd.Series[Any]":
+def _raw(table: Table, column: str, cells: pd.Series[str]) -> pd.Series[Any]:
     missing = {"", *map(fold, table.options.missing)}
     labels = table.value_labels.get(column, {})
     places, distinct = pd.factorize(cells)

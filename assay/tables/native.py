@@ -117,8 +117,8 @@ def read_statistics_file(path: Path, options: ReadOptions, name: str) -> Table:
 
 
 def _without_missing(
-    cells: "pd.Series[str]", ranges: list[dict[str, Any]], labels: dict[str, str]
-) -> "pd.Series[str]":
+    cells: pd.Series[str], ranges: list[dict[str, Any]], labels: dict[str, str]
+) -> pd.Series[str]:
     """SPSS's declared missing values are not coded, unless their label names one of the other two states."""
     states = {value: label for value, label in labels.items() if label in (NOT_APPLICABLE, CANNOT_CODE)}
     for bounds in ranges:

@@ -58,7 +58,7 @@ def _holds_probabilities(sample: pd.DataFrame, variable: Variable) -> bool:
     return bool(fits.mean() > 0.5)
 
 
-def as_objects(cells: pd.DataFrame, spread: Spread) -> "pd.Series[str]":
+def as_objects(cells: pd.DataFrame, spread: Spread) -> pd.Series[str]:
     """Each row as a JSON object of probabilities by code. It is empty where all of its cells are."""
     joined, is_blank = pd.Series("", cells.index, dtype="str"), pd.Series(True, cells.index)
     for code, column in spread.items():
@@ -68,5 +68,5 @@ def as_objects(cells: pd.DataFrame, spread: Spread) -> "pd.Series[str]":
     return ("{" + joined.str.slice(2) + "}").mask(is_blank, "")
 
 
-def _plain(cells: "pd.Series[str]") -> "pd.Series[str]":
+def _plain(cells: pd.Series[str]) -> pd.Series[str]:
     return cells.str.strip().str.lower().str.replace(",", ".").replace(_TRUTHS)

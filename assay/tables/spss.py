@@ -63,8 +63,8 @@ def write_spss(frame: pd.DataFrame, file: IO[bytes], variables: Sequence[Variabl
 
 
 def _as_numbers(
-    values: "pd.Series[Any]", cells: "pd.Series[str]", variable: Variable | None
-) -> tuple["pd.Series[float] | None", dict[float, str]]:
+    values: pd.Series[Any], cells: pd.Series[str], variable: Variable | None
+) -> tuple[pd.Series[float] | None, dict[float, str]]:
     """The column's answers as numbers with their labels, or None if it has to be text."""
     is_answer = (cells != "") & ~cells.isin(_STATES)
     if variable and variable.type != "multilabel" and variable.categories:
@@ -90,7 +90,7 @@ def _state_codes(lowest: float) -> dict[str, float]:
     return {NOT_APPLICABLE: 1 - nines, CANNOT_CODE: -nines}
 
 
-def _as_strings(cells: "pd.Series[str]", name: str) -> "pd.Series[str]":
+def _as_strings(cells: pd.Series[str], name: str) -> pd.Series[str]:
     for row, cell in enumerate(cells.tolist()):
         if len(cell.encode()) > SPSS_CELL_BYTES:
             raise InputError(

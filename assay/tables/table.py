@@ -33,7 +33,7 @@ class Table:
     options: ReadOptions
     read: Callable[[], Iterator[pd.DataFrame]]
     sheets: list[str] = field(default_factory=list)
-    open_sheet: Callable[[str], "Table"] | None = None
+    open_sheet: Callable[[str], Table] | None = None
     value_labels: dict[str, dict[str, str]] = field(default_factory=dict)
     answer_columns: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
@@ -68,7 +68,7 @@ class Table:
     def title(self) -> str:
         return f"“{self.options.sheet}” in {self.name}" if len(self.sheets) > 1 else self.name
 
-    def sheet(self, name: str) -> "Table":
+    def sheet(self, name: str) -> Table:
         """Another sheet of this workbook, or another table of this zip."""
         if self.open_sheet is None:
             raise InputError(f"{self.name} has no sheets.")
@@ -108,7 +108,7 @@ class Table:
         place = f"row {row}" + (f", column “{column:.80}”" if column else "")
         return InputError(f"{self.title}, {place}: {cause}")
 
-    def refuse_any(self, wrong: "pd.Series[bool]", column: str | None, cause: str) -> None:
+    def refuse_any(self, wrong: pd.Series[bool], column: str | None, cause: str) -> None:
         if wrong.any():
             raise self.error(wrong.idxmax(), column, cause)
 

@@ -91,7 +91,7 @@ def tool_table(name: str, options: ReadOptions, records: Callable[[], Records], 
             try:
                 for row in convert(record):
                     yield number, row
-            except (AttributeError, LookupError, TypeError):
+            except AttributeError, LookupError, TypeError:
                 raise InputError(f"{name}, row {number}: It is not as {tool} exports it.") from None
 
     table = records_table(name, options, rows)

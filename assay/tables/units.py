@@ -60,7 +60,7 @@ class Units:
         labels = {name: labels for name, labels in self.table.value_labels.items() if name in metadata}
         return metadata.replace(labels) if labels else metadata
 
-    def _first_sightings(self, seen: "_Seen", ids: list[str], texts: list[str], rows: pd.Index) -> np.ndarray:
+    def _first_sightings(self, seen: _Seen, ids: list[str], texts: list[str], rows: pd.Index) -> np.ndarray:
         prints = _hashes([text.strip() for text in texts])
         is_new, first_rows, first_prints = seen.add(_hashes(ids), rows.to_numpy(), prints)
         if self.layout.unit != [self.layout.text] and (differs := first_prints != prints).any():

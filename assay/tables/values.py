@@ -49,7 +49,7 @@ class CellReader:
         spellings = [*variable.codes, *variable.titles.values()]
         self._gaps = set() if variable.type == "text" else _GAPS - set(map(fold, spellings))
 
-    def __call__(self, table: Table, column: str, cells: "pd.Series[str]") -> "pd.Series[Any]":
+    def __call__(self, table: Table, column: str, cells: pd.Series[str]) -> pd.Series[Any]:
         missing = self._gaps | set(map(fold, table.options.missing))
         labels = table.value_labels.get(column, {})
         places, distinct = pd.factorize(cells)
@@ -103,7 +103,7 @@ def draft_notes(resolved: Sequence[Variable], variables: Variables) -> list[str]
     ]
 
 
-def resolve_variable(wanted: Wanted, sources: Iterable[tuple[Table, str, "pd.Series[str]"]]) -> Variable:
+def resolve_variable(wanted: Wanted, sources: Iterable[tuple[Table, str, pd.Series[str]]]) -> Variable:
     """The variable itself, or one that is drafted from the cells of these columns."""
     if isinstance(wanted, Variable):
         return wanted

@@ -110,7 +110,7 @@ def _csv_lines(frame: pd.DataFrame) -> list[str]:
     return lines
 
 
-def _csv_cells(values: "pd.Series[Any]") -> "pd.Series[str]":
+def _csv_cells(values: pd.Series[Any]) -> pd.Series[str]:
     cells = escape(column_text(values))
     # Any program's separator is quoted, so that none guesses another one.
     needs_quotes = cells.str.contains('[",;|\t\r\n]|^ ')

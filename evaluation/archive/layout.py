@@ -83,7 +83,7 @@ def archived_models() -> list[Model]:
     return ordered
 
 
-def columns_of(model: Model) -> list["Column[Any, Any]"]:
+def columns_of(model: Model) -> list[Column[Any, Any]]:
     """Without the primary key, and without references to accounts and jobs."""
     return [
         column
@@ -92,7 +92,7 @@ def columns_of(model: Model) -> list["Column[Any, Any]"]:
     ]
 
 
-def target_of(column: "Column[Any, Any]") -> Model | None:
+def target_of(column: Column[Any, Any]) -> Model | None:
     return column.related_model if isinstance(column.related_model, type) else None
 
 

@@ -53,10 +53,10 @@ def damaged(cause: str) -> InputError:
 
 
 @contextmanager
-def open_archive(file: "File[Any]") -> Iterator["Archive"]:
+def open_archive(file: File[Any]) -> Iterator[Archive]:
     try:
         zipped = ZipFile(file)
-    except (BadZipFile, NotImplementedError, UnicodeDecodeError):
+    except BadZipFile, NotImplementedError, UnicodeDecodeError:
         raise InputError("This is not a zip file, or only part of one. Download the archive again.") from None
     try:
         yield Archive(zipped, file.size)
@@ -149,7 +149,7 @@ class Archive:
         if listing.rows * 2 * len(listing.columns) > self._zipped.getinfo(name).file_size:
             raise damaged(f"{name} has fewer rows than are listed")
 
-    def _type_of(self, model: Model, column: "Column[Any, Any]") -> Any:
+    def _type_of(self, model: Model, column: Column[Any, Any]) -> Any:
         kind: Any
         if target := layout.target_of(column):
             kind = Annotated[int, Field(ge=1, le=self.count(target))]

@@ -80,14 +80,14 @@ class _Restorer:
                     batch[column.attname] = [None if x is None else encode(x) for x in batch[column.attname]]
             try:
                 insert_rows(model, list(batch), zip(*batch.values(), strict=True))
-            except (IntegrityError, DataError):
+            except IntegrityError, DataError:
                 raise damaged(f"its {plural} repeat or contradict each other") from None
             done = numbers[-1]
             report_progress(0.9 * (self.inserted + done) / self.total, f"Restoring {plural}")
         self.inserted += done
 
     def _resolved(
-        self, model: Model, column: "Column[Any, Any]", numbers: range, values: Sequence[Any]
+        self, model: Model, column: Column[Any, Any], numbers: range, values: Sequence[Any]
     ) -> Sequence[Any]:
         """With new keys and stored files in place of the archive's references to them."""
         numbered = zip(numbers, values, strict=True)
@@ -139,7 +139,7 @@ class _Restorer:
         return f"{project_folder(self.project_id)}/restored/{uuid4().hex}"
 
 
-def _encoder(column: "Column[Any, Any]") -> Callable[[Any], Any] | None:
+def _encoder(column: Column[Any, Any]) -> Callable[[Any], Any] | None:
     """To a value as `insert_rows` takes it."""
     if isinstance(column, models.JSONField):
         return lambda value: to_json(value).decode()

@@ -94,7 +94,9 @@ class _Writer:
 
     def _encode(self, model: Model, batch: Batch, first_number: int) -> None:
         if model is Score:
-            batch["figure_data"] = list(map(self._unsealed, batch["gold_set_id"], batch["figure_data"]))
+            batch["figure_data"] = list(
+                map(self._unsealed, batch["gold_set_id"], batch["figure_data"], strict=True)
+            )
         for column in layout.columns_of(model):
             name, values = column.attname, batch[column.attname]
             if encode := self._encoder(model, column):
@@ -105,7 +107,7 @@ class _Writer:
                 batch[name] = list(map(bool, values))
         layout.translate_json_keys(model, batch, self._number)
 
-    def _encoder(self, model: Model, column: "Column[Any, Any]") -> Callable[[Any], Any] | None:
+    def _encoder(self, model: Model, column: Column[Any, Any]) -> Callable[[Any], Any] | None:
         if target := layout.target_of(column):
             return cache(partial(self._number, target))
         if bounded := layout.BOUNDS.get((model, column.attname)):

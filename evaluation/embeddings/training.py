@@ -79,7 +79,7 @@ def _texts(project: Project, column: str, groups: list[str]) -> Iterator[tuple[s
         yield str(metadata[column]), text
 
 
-def _store(project: Project, trained: "Trained") -> list[str]:
+def _store(project: Project, trained: Trained) -> list[str]:
     paths = []
     for path in trained.files:
         with path.open("rb") as file:
@@ -87,7 +87,7 @@ def _store(project: Project, trained: "Trained") -> list[str]:
     return paths
 
 
-def _described(project: Project, trained: "Trained", options: NewTraining, mark: str) -> Embedding:
+def _described(project: Project, trained: Trained, options: NewTraining, mark: str) -> Embedding:
     cut = f", cut from {trained.available:,} tokens" * (trained.tokens < trained.available)
     return Embedding(
         project=project,

@@ -68,13 +68,13 @@ def unrepresentative(rounds: Sequence[Round], sampling: str) -> list[int]:
     return [each.pk for each in rounds if not each.sample.is_random or is_enriched_part(each.sample)]
 
 
-def sampling_of(probability: "pd.Series[float]") -> Sampling:
+def sampling_of(probability: pd.Series[float]) -> Sampling:
     if probability.isna().any():
         return "not random"
     return "random" if np.allclose(probability, probability.iloc[0], atol=0) else "weighted"
 
 
-def _pooled_probability(designs: dict[Sample, pd.DataFrame], ids: "pd.Series[int]") -> "pd.Series[float]":
+def _pooled_probability(designs: dict[Sample, pd.DataFrame], ids: pd.Series[int]) -> pd.Series[float]:
     in_frame = {sample: ids <= sample.frame_last_unit for sample in designs}
     if all(sample.design != Sample.Design.STRATIFIED for sample in designs):
         missed = pd.DataFrame({s.pk: 1 - in_frame[s] * s.size / s.frame_size for s in designs})

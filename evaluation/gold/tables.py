@@ -32,5 +32,5 @@ def id_table(gold_set: GoldSet) -> pd.DataFrame:
     return _parts(gold_set, read_gold_design(gold_set)).to_frame("part")
 
 
-def _parts(gold_set: GoldSet, design: pd.DataFrame) -> "pd.Series[str]":
+def _parts(gold_set: GoldSet, design: pd.DataFrame) -> pd.Series[str]:
     return design["is_test"].map({True: "test", False: "development" if gold_set.test_share else "all"})

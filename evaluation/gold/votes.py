@@ -22,7 +22,7 @@ class Votes:
     """A codings frame, and for each of its rows the round of the coder's first coding."""
 
     codings: pd.DataFrame
-    round: "pd.Series[int]"
+    round: pd.Series[int]
     notes: list[str]
 
 

@@ -32,7 +32,7 @@ class GoldSet(Imported):
     corrects = models.OneToOneField("self", models.CASCADE, null=True, related_name="correction")
     correction_note = models.TextField(blank=True)
     codebook_version = models.ForeignKey(CodebookVersion, models.RESTRICT, related_name="gold_sets")
-    rounds: "models.ManyToManyField[Round, GoldRound]" = models.ManyToManyField(
+    rounds: models.ManyToManyField[Round, GoldRound] = models.ManyToManyField(
         Round, through="GoldRound", related_name="gold_sets"
     )
     # By variable: its rule, or null where the labels were imported.
@@ -122,7 +122,7 @@ class GoldSet(Imported):
         return self.units.filter(undecided=True).count()
 
     @property
-    def versions(self) -> models.QuerySet["GoldSet"]:
+    def versions(self) -> models.QuerySet[GoldSet]:
         return GoldSet.objects.filter(project_id=self.project_id, name=self.name).order_by("version")
 
     @cached_property

@@ -9,7 +9,7 @@ from evaluation.models.gold import GoldSet
 
 
 class StoredRuns(models.Manager["Run"]):
-    def get_queryset(self) -> models.QuerySet["Run"]:
+    def get_queryset(self) -> models.QuerySet[Run]:
         return super().get_queryset().exclude(file="")
 
 

@@ -102,11 +102,11 @@ def _cell(answer: object) -> object:
     return json.dumps(sorted(answer), ensure_ascii=False) if isinstance(answer, list | tuple) else answer
 
 
-def _cells(variable: Variable, answers: "pd.Series[Any]") -> "pd.Series[Any]":
+def _cells(variable: Variable, answers: pd.Series[Any]) -> pd.Series[Any]:
     return answers.map(_cell) if variable.type == "multilabel" else answers
 
 
-def _gold(subject: Subject, ids: "pd.Series[str]") -> Iterator[pd.DataFrame]:
+def _gold(subject: Subject, ids: pd.Series[str]) -> Iterator[pd.DataFrame]:
     labels, how = read_outcomes(subject.gold_set, subject.open_units)
     for variable in subject.gold_set.variables:
         name = variable.name
@@ -119,7 +119,7 @@ def _gold(subject: Subject, ids: "pd.Series[str]") -> Iterator[pd.DataFrame]:
         yield pd.DataFrame(columns).reset_index(drop=True)
 
 
-def _codings(subject: Subject, ids: "pd.Series[str]") -> Iterator[pd.DataFrame]:
+def _codings(subject: Subject, ids: pd.Series[str]) -> Iterator[pd.DataFrame]:
     # Sorted, since the stored order of a unit's coders follows their names.
     votes = subject.votes[subject.votes.index.isin(ids.index, level="unit")].sort_index()
     units, coders = (votes.index.get_level_values(level) for level in ("unit", "coder"))
@@ -131,7 +131,7 @@ def _codings(subject: Subject, ids: "pd.Series[str]") -> Iterator[pd.DataFrame]:
 
 
 def _predictions(
-    subject: Subject, ids: "pd.Series[str]", runs: list[dict[str, Any]], values: list[pd.DataFrame]
+    subject: Subject, ids: pd.Series[str], runs: list[dict[str, Any]], values: list[pd.DataFrame]
 ) -> Iterator[pd.DataFrame]:
     """Each run is read once, so this also adds its record to `runs`, and how it is read to `values`."""
     for at, view in enumerate(subject.views):

@@ -104,7 +104,8 @@ class Subject:
         """In an order that neither the names nor the dates of joining give away."""
         salt = f"pseudonyms of project {self.gold_set.project_id}"
         names = self._named_votes.index.unique("coder")
-        shuffled = sorted(names, key=lambda name: salted_hmac(salt, name).digest())
+        # Another algorithm would rename the coders of a published report.
+        shuffled = sorted(names, key=lambda name: salted_hmac(salt, name, algorithm="sha1").digest())
         return {name: f"C{at:0{len(str(len(names)))}}" for at, name in enumerate(shuffled, start=1)}
 
     @property
@@ -116,7 +117,7 @@ class Subject:
         return self._named_votes.rename(index=self.pseudonyms, level="coder")
 
     @cached_property
-    def vote_kinds(self) -> "pd.Series[str]":
+    def vote_kinds(self) -> pd.Series[str]:
         """For each row of `votes`: "regular", or why it is no part of the random overlap behind alpha."""
         index = self._named_votes.index
         kinds = pd.Series("regular", index)

@@ -41,11 +41,11 @@ def read_predictions(
     return frame.set_index(_INDEX).rename_axis(["unit", "repetition"])
 
 
-def read_ids(units: QuerySet[Unit]) -> "pd.Index[str]":
+def read_ids(units: QuerySet[Unit]) -> pd.Index[str]:
     return read_texts(units.order_by("pk").values_list("key"))[0]
 
 
-def read_texts(values: QuerySet[Any, Any]) -> "list[pd.Index[str]]":
+def read_texts(values: QuerySet[Any, Any]) -> list[pd.Index[str]]:
     """The columns of a `values_list`. A million rows as Python objects would take ten times the room."""
     with connection.cursor() as cursor:
         cursor.execute(*values.query.sql_with_params())

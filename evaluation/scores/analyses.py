@@ -124,7 +124,7 @@ def _outside_frame(gold_set: GoldSet) -> list[str]:
     ]
 
 
-def _metadata(project: Project, column: str, units: QuerySet[Unit] | None = None) -> "pd.Series[str]":
+def _metadata(project: Project, column: str, units: QuerySet[Unit] | None = None) -> pd.Series[str]:
     if column not in metadata_columns(project):
         raise InputError(f"The texts have no metadata column “{column}”.")
     units = project.units.all() if units is None else units

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from datetime import timedelta
 from hashlib import sha256
-from typing import Literal, TypeVar
+from typing import Literal
 
 from django.utils import timezone
 from pydantic_core import from_json, to_json
@@ -19,7 +19,6 @@ from evaluation.scores.questions import Question
 from evaluation.scores.view import ScoreView
 
 Kind = Literal["comparison", "corrected", "groups", "coders", "shares", "criterion"]
-Found = TypeVar("Found", bound=Figures)
 
 # Raise this when a stored analysis would come out differently.
 FORMAT = 2
@@ -27,7 +26,7 @@ FORMAT = 2
 _PAUSE_AFTER_FAILURE = timedelta(seconds=30)
 
 
-def computed_once(
+def computed_once[Found: Figures](
     kind: Kind,
     shape: type[Found],
     views: Sequence[ScoreView],
@@ -46,7 +45,7 @@ def computed_once(
     return _read(stored, shape)
 
 
-def stored_or_job(
+def stored_or_job[Found: Figures](
     kind: Kind, shape: type[Found], views: Sequence[ScoreView], question: Question
 ) -> tuple[Found, None] | tuple[None, Job]:
     """The analysis if it is there, or else the job that computes it."""
@@ -69,7 +68,7 @@ def _has_just_failed(job: Job) -> bool:
     return job.status == Status.FAILED and timezone.now() - ended < _PAUSE_AFTER_FAILURE
 
 
-def _read(stored: Analysis, shape: type[Found]) -> Found:
+def _read[Found: Figures](stored: Analysis, shape: type[Found]) -> Found:
     if stored.figures.startswith('"'):
         raise InputError(from_json(stored.figures))
     return shape.model_validate_json(stored.figures)

@@ -102,8 +102,8 @@ def test_tokens_keep_the_marks_of_any_script():
 def test_without_gensim_training_says_what_to_install(study, client, signed_in, monkeypatch):
     monkeypatch.setitem(sys.modules, "gensim", None)
     refused = client.post(study.api("embeddings/training/"), {"column": "leaning"})
-    assert refused.status_code == 400 and "[embeddings]" in refused.content.decode()
-    assert "[embeddings]" in signed_in(study.researcher).get(study.page("embeddings/add/")).text
+    assert refused.status_code == 400 and "make embeddings" in refused.content.decode()
+    assert "make embeddings" in signed_in(study.researcher).get(study.page("embeddings/add/")).text
 
 
 def test_uploads_are_compared_and_their_misses_outlive_them(

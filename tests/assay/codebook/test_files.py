@@ -50,7 +50,7 @@ ALIASES = "a0: &a0 [x, x]\n" + "".join(f"a{n}: &a{n} [*a{n - 1}, *a{n - 1}]\n" f
         ("variables:\n- name: a\n name: b", "line 3"),
         ("variables:\n- name: a\n  name: b", "line 2 has a key twice"),
         ("variables:\n- name: a\n  typ: text", "typ: There is no such field"),
-        ('{"a":' * 5000, "nested too deeply"),
+        ('{"a":' * 5000 + "1" + "}" * 5000, "nested too deeply"),
         (ALIASES, "at most 1,000,000 values"),
     ],
     ids=range(7),

@@ -30,7 +30,7 @@ def test_logistic_regression_matches_scikit_learn():
     rng = np.random.default_rng(1)
     features = draw_features(rng, Design(**SMALL))
     truth = draw_corpus(rng, features, "sml", Design(**SMALL)).truth
-    oracle = LogisticRegression(C=1e9, tol=1e-10, max_iter=1000).fit(features.T.astype(float), truth)
+    oracle = LogisticRegression(alpha=0, tol=1e-10, max_iter=1000).fit(features.T.astype(float), truth)
     assert fit_logistic(features, truth) == pytest.approx([*oracle.intercept_, *oracle.coef_[0]], abs=1e-4)
 
 
