@@ -12,6 +12,7 @@ from annotation.codebooks.versions import latest_version
 from annotation.models import Assignment, Member, Project, Role, Round, Unit
 from annotation.reliability.stored import stored_reliability
 from assay.gold.fitness import MIN_UNITS
+from evaluation.reports.outdated import is_outdated
 
 
 @dataclass(frozen=True)
@@ -187,6 +188,6 @@ def _report(project: Project) -> Step:
     # A report on the gold set alone does not move the study past its runs.
     if latest is None or latest.run_id is None:
         return Step("Report", url, "waiting", "On the gold set only" if latest else "None yet", action)
-    if latest.is_outdated:
+    if is_outdated(latest):
         return Step("Report", url, "going", "Out of date", action)
     return Step("Report", url, "done", f"On “{latest.gold_set.title}”", action)

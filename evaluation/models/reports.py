@@ -22,11 +22,3 @@ class Report(models.Model):
 
     def path(self, extension: str) -> str:
         return f"{project_folder(self.project_id)}/reports/{self.pk}.{extension}"
-
-    @property
-    def is_outdated(self) -> bool:
-        """Whether a run was scored, the test part revealed, the gold set corrected or a check made since."""
-        if self.project.analogy_checks.filter(created_at__gt=self.as_of).exists():
-            return True
-        later = models.Q(scores__created_at__gt=self.as_of) | models.Q(revealed_at__gt=self.as_of)
-        return self.gold_set.versions.filter(later | models.Q(frozen_at__gt=self.as_of)).exists()

@@ -1,4 +1,5 @@
 import pytest
+from django.utils import timezone
 
 from annotation.models import Round
 from annotation.rounds.opening import close_round
@@ -8,6 +9,7 @@ from evaluation.gold.options import Decision
 from evaluation.gold.pooling import rounds_with_votes
 from evaluation.models import Score
 from evaluation.reports.corrected import corrected_score
+from evaluation.reports.outdated import is_outdated
 from evaluation.reports.subject import Subject
 from tests.coding import Desk, try_round
 from tests.gold import finished, freeze_gold, frozen_gold
@@ -78,7 +80,10 @@ def test_an_audit_counts_once_it_is_handed_in_and_the_auditor_is_blind_until_the
     assert before["audit"] is None and "handed in" in before["no_audit"]
     assert before["observed"]["f1"]["value"] == 1 and before["votes"]["overall"]["f1"]["value"] > 0.99
 
+    report = study.project.reports.create(gold_set=score.gold_set, as_of=timezone.now())
+    assert not is_outdated(report)
     Desk(round_, study.researcher).hand_in()
+    assert is_outdated(report)
     assert client.get(labels).status_code == 200
     found = corrected(study, client, score).json()["audit"]
     assert found["overall"]["precision"]["value"] == pytest.approx(60 / 80)
