@@ -12,6 +12,7 @@ from annotation.codings.queue import feedback_on, locked_part, next_units
 from annotation.codings.revisions import Revision, add_revision, last_revision
 from annotation.codings.shown import MAX_PREFETCH, Saved
 from annotation.models import Assignment, CodebookVersion, Coding, Member, RoundCoder
+from annotation.reliability.stored import outdate
 from annotation.sql import find
 from assay.codebook import check_answers
 from assay.errors import InputError
@@ -48,6 +49,8 @@ def _save(part: RoundCoder, given: NewCoding) -> Saved:
             late=not part.round.is_open or assignment.state == Assignment.State.RELEASED,
         ),
     )
+    if not part.round.is_open:
+        outdate(part.round)
     ahead = next_units(part, given.prefetch, given.have)
     return Saved(
         revision=coding.revision,

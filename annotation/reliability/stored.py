@@ -71,6 +71,11 @@ def stamp_of(round_: Round) -> str:
     return f"{FORMAT}-{sha256(repr(facts).encode()).hexdigest()[:32]}"
 
 
+def outdate(round_: Round) -> None:
+    """For a save after closing, since a closed round's stamp counts none."""
+    round_.stored_figures.filter(variable=SUMMARY, stamp__startswith=f"{FORMAT}-").update(stamp=f"{FORMAT}-")
+
+
 @dataclass(frozen=True)
 class Look[Result: (RoundReliability, VariableReliability)]:
     """Stored figures as a reader finds them. They are None until they are first computed."""

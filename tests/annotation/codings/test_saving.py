@@ -5,6 +5,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from annotation.models import Coding, Discussion, Unit
+from annotation.reliability.stored import current_reliability
 from assay.codebook import CANNOT_CODE, NOT_APPLICABLE
 from tests.coding import NO, YES, Desk, open_round, round_api, texts
 
@@ -76,7 +77,10 @@ def test_an_answer_after_closing_is_kept_as_late(study, api, round_, desk):
     first, second = desk.start(2)["units"]
     desk.save(first, NO)
     api(study.owner).post(round_api(round_, "close/"))
+    round_.refresh_from_db()
+    assert current_reliability(round_).late == 0
     assert [desk.save(unit, YES)["late"] for unit in (first, second)] == [True, True]
+    assert current_reliability(round_).late == 2
     assert Coding.objects.get(counts=True).answers["relevant"] == "0"
     assert desk.start()["state"] == "closed"
     remarks = api(study.owner).get(round_api(round_, "remarks/")).json()["items"]
