@@ -1,5 +1,7 @@
 """A round's codings as columns: those that were packed with its figures, and then those saved since."""
 
+from collections.abc import Sequence
+from itertools import batched
 from typing import Any
 
 import numpy as np
@@ -32,6 +34,8 @@ FORMAT = "packed-1"
 WORTH_PACKING = 500
 # Saves can commit out of the order of their ids, though seldom by more than this.
 OVERTAKEN = 2000
+# Parsed answers take several times the room of their JSON.
+PARSED_TOGETHER = 20_000
 
 
 class RoundCodings:
@@ -48,15 +52,16 @@ class RoundCodings:
             turn = round_.assignments.filter(pk=OuterRef("assignment"))
             # Joined to the round, the database would visit all its assignments to find a few codings.
             wanted = Q(Exists(turn), pk__gt=known) if known > 0 else Q(assignment__round=round_)
-            newer = self._table(fetch_rows(Coding.objects.filter(wanted).values_list(*_FIELDS)))
-            self.table = pa.concat_tables([self._packed[: np.count_nonzero(ids <= known)], newer])
+            rows = sorted(fetch_rows(Coding.objects.filter(wanted).values_list(*_FIELDS)))
+            newer = map(self._table, batched(rows, PARSED_TOGETHER, strict=False))
+            self.table = pa.concat_tables([self._packed[: np.count_nonzero(ids <= known)], *newer])
 
     def _holds(self, done: int, set_aside: int) -> bool:
         answered = self.table[" assignment"].to_numpy()[self.table[" done"].to_numpy()]
         return len(pd.unique(answered)) >= done and len(self.table) - len(self._counting()) >= set_aside
 
-    def _table(self, rows: list[tuple[Any, ...]]) -> pa.Table:
-        *facts, counts, states, answers = zip(*sorted(rows), strict=True) if rows else [()] * len(_FIELDS)
+    def _table(self, rows: Sequence[tuple[Any, ...]]) -> pa.Table:
+        *facts, counts, states, answers = zip(*rows, strict=True) if rows else [()] * len(_FIELDS)
         names = [variable.name for variable in self.round.codebook_version.codebook.scored]
         return pa.table(
             {name: pa.array(cells, _FACTS[name][1]) for name, cells in zip(_FACTS, facts, strict=True)}

@@ -59,9 +59,8 @@ def as_after_a_start(values: dict[str, Any]) -> None:
     from evaluation.scores.view import ScoreView
 
     Analysis.objects.all().delete()
-    gold_labels(
-        ScoreView(Score.objects.get(pk=values["score"]))
-    )  # as the scoring job does, which packs the gold set
+    # Freezing leaves a packed gold set behind, and this makes it again.
+    gold_labels(ScoreView(Score.objects.get(pk=values["score"])))
     _last_comparisons.cache_clear()
 
 

@@ -16,6 +16,7 @@ from annotation.rounds.progress import round_progress
 def packed_round(coded, monkeypatch):
     monkeypatch.setattr(packed, "WORTH_PACKING", 100)
     monkeypatch.setattr(packed, "OVERTAKEN", 10)
+    monkeypatch.setattr(packed, "PARSED_TOGETHER", 30)
     current_reliability(coded)
     return coded
 
