@@ -1,6 +1,7 @@
 """The REST API: the routers of all apps, and the one form that errors take."""
 
 from importlib import import_module
+from json import JSONDecodeError
 from pkgutil import iter_modules
 from typing import Any
 
@@ -8,10 +9,11 @@ import ninja.openapi.schema
 from django.core.exceptions import PermissionDenied, RequestDataTooBig
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from ninja import NinjaAPI, Schema
-from ninja.errors import AuthenticationError, ValidationError
+from ninja.errors import AuthenticationError, HttpError, ValidationError
 from ninja.openapi.schema import OpenAPISchema
 from ninja.operation import Operation
 from ninja.params.models import ParamModel
+from ninja.parser import Parser
 from pydantic import BaseModel
 
 import annotation.api
@@ -19,6 +21,7 @@ import evaluation.api
 from annotation.accounts.throttling import ThrottledError
 from annotation.api.auth import Session, Token
 from assay.errors import InputError
+from assay.tables.nesting import TooDeepError, parse_json
 from assay.validation import describe
 from assay_site.schema_names import DistinctNames
 
@@ -37,6 +40,11 @@ _REFUSAL = {
         }
     },
 }
+
+
+class BoundedParser(Parser):
+    def parse_body(self, request: HttpRequest) -> Any:
+        return parse_json(request.body)
 
 
 class AssayAPI(NinjaAPI):
@@ -62,6 +70,7 @@ api = AssayAPI(
     openapi_url="/schema/",
     docs_url="/docs/",
     auth=[Token(), Session()],
+    parser=BoundedParser(),
 )
 # Ninja makes several models for each endpoint. Built on first use, they cost the start no time or memory.
 _BASES: list[type[BaseModel]] = [Schema, *ParamModel.__subclasses__()]
@@ -90,6 +99,15 @@ def _bad_fields(request: HttpRequest, error: ValidationError) -> HttpResponse:
         for finding in error.errors
     ]
     return _refusal(400, describe(findings))
+
+
+@api.exception_handler(HttpError)
+def _unreadable(request: HttpRequest, error: HttpError) -> HttpResponse:
+    # Ninja replaces whatever the parser raises with “Cannot parse request body”.
+    cause = error.__cause__
+    if isinstance(cause, JSONDecodeError):
+        return _refusal(400, f"The body is not valid JSON: {cause}.")
+    return _refusal(error.status_code, cause if isinstance(cause, TooDeepError) else error)
 
 
 @api.exception_handler(AuthenticationError)

@@ -15,6 +15,7 @@ from pydantic import BaseModel
 from annotation.api.downloads import BINARY
 from annotation.imports.uploads import Upload, check_size, store_blocks, store_file, store_together
 from assay.errors import InputError
+from assay.tables.nesting import TooDeepError, check_depth, parse_json
 from assay.validation import validate
 
 _BLOCK_BYTES = 2**20
@@ -48,9 +49,9 @@ def receive[Options: BaseModel](
     start = request.read(_BLOCK_BYTES)
     blocks: Iterator[bytes] = chain([start], iter(lambda: request.read(_BLOCK_BYTES), b""))
     if request.content_type == "application/json" and start.lstrip().startswith(b"{"):
-        body = _json_object(request, blocks)
-        blocks = iter([json.dumps(body.pop("rows")).encode()])
-        given |= body
+        rows, beside = _rows_and_options(request, blocks)
+        blocks = iter([rows])
+        given |= beside
     options = validate(model, given)
     return store_blocks(project_id, _body_name(request), blocks), options
 
@@ -114,24 +115,30 @@ def _decoded(name: str, text: str) -> Any:
     if not text.startswith(("[", "{")):
         return text
     try:
-        return json.loads(text)
-    except ValueError, RecursionError:
+        return parse_json(text)
+    except TooDeepError as error:
+        raise InputError(f"{name:.80}: {error}") from None
+    except ValueError:
         raise InputError(f"{name:.80}: This starts like JSON, but is not valid JSON.") from None
 
 
-def _json_object(request: HttpRequest, blocks: Iterator[bytes]) -> dict[str, Any]:
+def _rows_and_options(request: HttpRequest, blocks: Iterator[bytes]) -> tuple[bytes, dict[str, Any]]:
     if int(request.headers.get("Content-Length") or 0) > settings.DATA_UPLOAD_MAX_MEMORY_SIZE:
         raise RequestDataTooBig
     try:
         # Decimals stay as they are written, so that the id 1.10 does not become 1.1.
         body: dict[str, Any] = json.loads(b"".join(blocks), parse_float=str)
+        rows = body.pop("rows", None)
+        # The job that reads the rows checks their depth.
+        stored = json.dumps(rows).encode()
     except RecursionError:
-        raise InputError("The JSON is nested too deeply.") from None
+        raise TooDeepError from None
     except ValueError as error:
         raise InputError(f"The body is not valid JSON: {error}.") from None
-    if not isinstance(body.get("rows"), list | dict):
+    if not isinstance(rows, list | dict):
         raise InputError('Send a list of rows, or an object that has them under "rows", beside any options.')
-    return body
+    check_depth(body)
+    return stored, body
 
 
 def _body_name(request: HttpRequest) -> str:

@@ -16,6 +16,7 @@ from assay.codebook import CANNOT_CODE, NOT_APPLICABLE, InvalidValueError, Value
 from assay.codebook.matching import LABEL_SEPARATOR, NO_LABELS, parse_number
 from assay.errors import InputError
 from assay.scoring.options import Reading
+from assay.tables.nesting import parse_json
 
 # An answer is its place in the variable's vocabulary (0 for any number). These states are no answers.
 MISSING, INVALID, UNCODABLE = -1, -2, -3
@@ -194,8 +195,8 @@ class ColumnReader:
 
     def _read_value(self, column: Column, place: int, raw: Any) -> None:
         if isinstance(raw, str) and raw.lstrip()[:1] in ("[", "{"):
-            with suppress(ValueError, RecursionError):
-                raw = json.loads(raw)
+            with suppress(ValueError):
+                raw = parse_json(raw)
         if isinstance(raw, dict):
             chances = self._read_probabilities(raw)
             raw = self._most_probable(chances)

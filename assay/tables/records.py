@@ -12,8 +12,9 @@ from assay.errors import InputError
 from assay.tables.cells import cell_text
 from assay.tables.decoding import FENCE, bounded_lines, open_text
 from assay.tables.grid import known_names
-from assay.tables.limits import MAX_COLUMNS, MAX_JSON_DEPTH, MAX_RECORD_LENGTH, MAX_ROWS, check_limit
+from assay.tables.limits import MAX_COLUMNS, MAX_RECORD_LENGTH, MAX_ROWS, check_limit
 from assay.tables.names import listing
+from assay.tables.nesting import TooDeepError, check_depth
 from assay.tables.options import ReadOptions
 from assay.tables.table import (
     CHUNK_CHARACTERS,
@@ -32,7 +33,6 @@ _DECODER = json.JSONDecoder(
 )
 _NOT_SPACE = re.compile(r"\S")
 _HALF = re.compile("[\ud800-\udfff]")
-_TOO_DEEP = f"The JSON is nested more than {MAX_JSON_DEPTH} levels deep, which is the limit."
 _KEPT_CHARACTERS = 64_000_000
 
 
@@ -95,7 +95,7 @@ def _frame(name: str, batch: list[dict[str, str]], rows: list[int], keys: list[s
 
 def _flat(record: dict[Any, Any], prefix: str = "", depth: int = 1) -> dict[str, str]:
     """Nested objects become columns such as meta.outlet."""
-    _check_depth(None, depth)
+    check_depth(None, depth)
     cells: dict[str, str] = {}
     for key, value in record.items():
         if type(value) is str:
@@ -103,17 +103,9 @@ def _flat(record: dict[Any, Any], prefix: str = "", depth: int = 1) -> dict[str,
         elif isinstance(value, dict):
             cells |= _flat(value, f"{prefix}{key}.", depth + 1)
         else:
-            _check_depth(value, depth + 1)
+            check_depth(value, depth + 1)
             cells[f"{prefix}{key}"] = cell_text(value)
     return cells
-
-
-def _check_depth(value: object, depth: int) -> None:
-    if depth > MAX_JSON_DEPTH:
-        raise InputError(_TOO_DEEP)
-    if isinstance(value, dict | list):
-        for inner in value.values() if isinstance(value, dict) else value:
-            _check_depth(inner, depth + 1)
 
 
 def json_records(path: Path, encoding: str, name: str, syntax: str) -> Records:
@@ -125,7 +117,7 @@ def json_records(path: Path, encoding: str, name: str, syntax: str) -> Records:
             else:
                 yield from enumerate(_document(file, name), 1)
         except RecursionError:
-            raise InputError(_TOO_DEEP) from None
+            raise TooDeepError from None
 
 
 def _lines(file: TextIO, name: str) -> Records:

@@ -12,6 +12,7 @@ import pandas as pd
 from assay.codebook.matching import LABEL_SEPARATOR
 from assay.errors import InputError
 from assay.tables.names import listing
+from assay.tables.nesting import check_depth
 from assay.tables.options import Format, ReadOptions
 from assay.tables.records import Records, records_table
 from assay.tables.table import Table
@@ -87,7 +88,7 @@ def tool_table(name: str, options: ReadOptions, records: Callable[[], Records], 
     convert = export.label_studio if tool == "label-studio" else export.doccano
 
     def rows() -> Records:
-        for number, record in export.oldest_first(records()):
+        for number, record in export.oldest_first(_within_depth(records())):
             try:
                 for row in convert(record):
                     yield number, row
@@ -108,6 +109,12 @@ def tool_table(name: str, options: ReadOptions, records: Callable[[], Records], 
         # Where no task's annotations differ, a flat export does not show which fields are answers.
         answers = export.differing | answers if export.differing else {}
     return replace(table, notes=notes, answer_columns=[key for key in answers if key in table.columns])
+
+
+def _within_depth(records: Records) -> Records:
+    for number, record in records:
+        check_depth(record)
+        yield number, record
 
 
 class _Export:

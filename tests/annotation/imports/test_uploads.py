@@ -70,7 +70,7 @@ def test_a_file_that_was_never_imported_goes_after_a_week(send):
         ("", "", "is empty"),
         ("", '{"units": []}', '"rows"'),
         ("", '{"rows": [', "not valid JSON"),
-        ("", '{"rows": ' + "[" * 100_000, "nested too deeply"),
+        ("", '{"rows": ' + "[" * 100_000, "nested more than 32"),
         ("?colum=id", "[]", "colum: There is no such field"),
         ("?text=a&text=b", "[]", "given twice"),
         ("?text=%00", "[]", "text:"),
