@@ -9,7 +9,7 @@ from assay.errors import InputError
 def start_django(data: Path | None) -> None:
     """Load the settings for a data folder. Worker processes inherit the choice through the environment."""
     import django
-    from django.db import DatabaseError, OperationalError, connection
+    from django.db import DatabaseError, NotSupportedError, OperationalError, connection
 
     if data:
         os.environ["ASSAY_DATA"] = str(data.resolve())
@@ -21,6 +21,8 @@ def start_django(data: Path | None) -> None:
         raise InputError(f"Cannot use the data folder: {error}") from error
     except OperationalError as error:
         raise InputError(f"Cannot open the database: {error}") from error
+    except NotSupportedError as error:
+        raise InputError(f"{error} Upgrade it, and start Assay again. Nothing was changed.") from error
     except DatabaseError as error:
         raise InputError(
             f"The database is damaged ({error}). Restore a backup into a new --data folder."

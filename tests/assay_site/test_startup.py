@@ -58,3 +58,12 @@ def test_the_static_prefix_follows_the_files(tmp_path, monkeypatch):
         (static / "site.css").write_text(text)
         prefixes.append(static_files.fingerprint("some_app"))
     assert prefixes[0] == prefixes[2] != prefixes[1]
+
+
+def test_an_old_database_program_is_not_called_damage(tmp_path):
+    old_sqlite = "import sqlite3.dbapi2 as s; s.sqlite_version_info = (3, 34, 1); import assay_site.cli"
+    command = [sys.executable, "-c", f"{old_sqlite}; assay_site.cli.main()", "token", "admin"]
+    with installation(tmp_path, DATABASE_URL="") as site:
+        result = subprocess.run(command, env=site.environment, capture_output=True, text=True)
+    assert result.returncode == 2
+    assert "or later is required (found 3.34.1). Upgrade it" in result.stderr
