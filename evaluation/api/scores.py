@@ -13,11 +13,12 @@ from assay.scoring.results import RunScore, Verdict
 from assay.simulation.plans import Gap
 from assay.tables import ExportFormat
 from evaluation.gold.finding import current_gold_sets, frozen_gold_set
+from evaluation.gold.options import Part
 from evaluation.models import GoldSet
 from evaluation.planning.gaps import score_gaps
 from evaluation.scores.finding import latest_scores, runs_tried, view_of
 from evaluation.scores.leaderboard import Leaderboard, leaderboard
-from evaluation.scores.view import Part, ScoreView, open_parts
+from evaluation.scores.view import ScoreView, open_parts
 
 router = Router(tags=["Scores"])
 SCORE = "/projects/{int:project_id}/scores/{int:score_id}/"

@@ -1,7 +1,7 @@
 """A gold set as the frames that the library takes. Units are in the order in which they were imported."""
 
 from collections.abc import Callable, Collection
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,9 +11,8 @@ from pydantic_core import from_json
 
 from annotation.bulk import fetch_rows
 from annotation.packing import NAMES, answer_cells, answer_column, answer_columns, codings_index, pack, unpack
+from evaluation.gold.options import Part
 from evaluation.models import Analysis, GoldSet
-
-Part = Literal["all", "development", "test"]
 
 # Raise it when the packed columns change. No variable's name starts with a space, as the other columns' do.
 FORMAT = 1

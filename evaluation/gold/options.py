@@ -10,6 +10,8 @@ from assay.scoring.options import Target
 
 Reason = Annotated[Prose, StringConstraints(strip_whitespace=True, min_length=1, max_length=2000)]
 
+Part = Literal["all", "development", "test"]
+
 
 class Rule(Input):
     name: Name

@@ -42,8 +42,9 @@ def _gap(view: ScoreView, name: str, labels: dict[str, Labels]) -> Gap | None:
     threshold = threshold_for(view, name, lead.metric, lead.category)
     with_undecided = found.undecided_effect.headline if found.undecided_effect else None
     gap = expected_gap(lead.title, lead.estimate, scores, labels, threshold, with_undecided)
-    is_random = view.score.gold_set.sampling in ("random", "weighted")
-    return gap if is_random else gap.model_copy(update={"notes": [*gap.notes, _NOT_RANDOM]})
+    if view.score.gold_set.is_random:
+        return gap
+    return gap.model_copy(update={"notes": [*gap.notes, _NOT_RANDOM]})
 
 
 def threshold_for(view: ScoreView, name: str, metric: str, category: str | None) -> float | None:

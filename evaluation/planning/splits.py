@@ -10,7 +10,8 @@ from assay.codebook import CANNOT_CODE
 from assay.reliability.frames import distinct_cells
 from assay.scoring.match import places_in
 from assay.simulation.gap import MIN_PAIRED_UNITS, Labels, Split, assess_labels
-from evaluation.gold.frames import Part, read_gold_design, read_labels, read_votes
+from evaluation.gold.frames import read_gold_design, read_labels, read_votes
+from evaluation.gold.options import Part
 from evaluation.models import GoldSet
 
 

@@ -14,10 +14,11 @@ from assay.reliability.summary import reliability
 from assay.scoring.results import VariableScore
 from evaluation.gold.design import unrepresentative
 from evaluation.gold.frames import read_gold_design, read_votes
+from evaluation.gold.options import Part
 from evaluation.gold.votes import gather_votes
 from evaluation.models import GoldSet
 from evaluation.scores.finding import latest_scores, runs_tried
-from evaluation.scores.view import Part, ScoreView, chosen_part
+from evaluation.scores.view import ScoreView, chosen_part
 
 WITHHELD = "[text withheld]"
 

@@ -4,9 +4,10 @@ import pandas as pd
 from django.db.models import Max, QuerySet
 
 from annotation.corpus import metadata_value
-from annotation.imports.columns import metadata_columns
+from annotation.imports.columns import require_column
 from annotation.models import Project, Unit
 from assay.errors import InputError
+from assay.formatting import counted
 from assay.scoring import findings
 from assay.scoring.coders import beside_coders
 from assay.scoring.compare import MAX_RUNS, compare_runs
@@ -119,14 +120,13 @@ def _outside_frame(gold_set: GoldSet) -> list[str]:
     if not later:
         return []
     return [
-        f"{later:,} units joined the corpus after the gold set's sample was drawn. "
-        "The correction assumes that the model errs on them as it does on the rest."
+        f"{counted(later, 'unit')} joined the corpus after the gold set's sample was drawn. "
+        "The correction assumes that the model errs there as it does on the rest."
     ]
 
 
 def _metadata(project: Project, column: str, units: QuerySet[Unit] | None = None) -> pd.Series[str]:
-    if column not in metadata_columns(project):
-        raise InputError(f"The texts have no metadata column “{column}”.")
+    require_column(project, column)
     units = project.units.all() if units is None else units
     keys, values = read_texts(units.values_list("key", metadata_value(column)))
     return pd.Series(values.where(values != ""), keys)

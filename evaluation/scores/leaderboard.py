@@ -6,9 +6,10 @@ from assay.errors import InputError
 from assay.figures import Estimate, Figures
 from assay.gold.fitness import Fitness
 from assay.scoring.results import Baseline, Headline, Verdict
+from evaluation.gold.options import Part
 from evaluation.models import GoldSet
 from evaluation.scores.finding import latest_scores, runs_tried
-from evaluation.scores.view import Part, ScoreView, chosen_part
+from evaluation.scores.view import ScoreView, chosen_part
 
 
 class Entry(Figures):

@@ -5,7 +5,7 @@ from typing import Literal
 from pydantic import Field
 
 from assay.inputs import Input, Name
-from evaluation.scores.view import Part
+from evaluation.gold.options import Part
 
 
 class Question(Input):

@@ -14,12 +14,13 @@ from assay.scoring.score import score_run
 from assay_jobs.running import report_progress
 from evaluation.gold.commitments import mark_scored
 from evaluation.gold.frames import read_gold_design, read_labels
+from evaluation.gold.options import Part
 from evaluation.gold.overlap import refuse_to_unseal
 from evaluation.models import GoldSet, Run, Score
 from evaluation.runs.frames import read_ids, read_predictions
 from evaluation.runs.options import Scoring
 from evaluation.scores.finding import last_readings
-from evaluation.scores.view import Part, parts_of
+from evaluation.scores.view import parts_of
 
 
 def score_stored_run(member: Member, run: Run, scoring: Scoring) -> Score:

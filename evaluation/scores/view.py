@@ -2,16 +2,14 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal
 
 from django.core.exceptions import PermissionDenied
 
 from assay.errors import InputError
 from assay.scoring.results import RunScore, VariableScore, Verdict
 from assay.scoring.verdict import judge
+from evaluation.gold.options import Part
 from evaluation.models import GoldSet, Score
-
-Part = Literal["all", "development", "test"]
 
 
 def parts_of(gold_set: GoldSet) -> list[Part]:

@@ -6,7 +6,7 @@ from django.http import HttpRequest, HttpResponse
 
 from annotation.access import Can
 from annotation.models import Member
-from annotation.rounds.staffing import active_members
+from annotation.rounds.staffing import may_code
 from assay.correction.results import MODEL_TITLES
 from evaluation.audits.finding import audits_of, not_audited
 from evaluation.audits.opening import suggested_size
@@ -41,7 +41,7 @@ def tab(request: HttpRequest, member: Member, score_id: int) -> HttpResponse:
         is_going=not all(audit.is_final for audit in audits),
         suggested=suggested_size(gold_set, context["variable"].name),
         left=not_audited(gold_set).count(),
-        others=[each for each in active_members(member.project) if Can.CODE.allows(each) and each != member],
+        others=may_code(member.project).exclude(pk=member.pk),
         model_titles=MODEL_TITLES,
         **context,
     )

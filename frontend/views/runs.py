@@ -14,11 +14,12 @@ from annotation.models import Member
 from assay.inputs import Input, Name
 from assay.scoring.findings import Comparison
 from evaluation.gold.finding import chosen_gold_set, current_gold_sets, frozen_gold_set
+from evaluation.gold.options import Part
 from evaluation.scores.finding import scores_of
 from evaluation.scores.leaderboard import compared_views, leaderboard
 from evaluation.scores.questions import Question
 from evaluation.scores.stored import stored_or_job
-from evaluation.scores.view import Part, open_parts
+from evaluation.scores.view import open_parts
 from evaluation.tasks.runs import score_run, store_run
 from frontend.pages import asked, project_page, show
 
