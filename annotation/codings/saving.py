@@ -89,5 +89,8 @@ def _is_independent(part: RoundCoder, assignment: Assignment) -> bool:
         return True
     if exposed_units(part, assignment.kind, only=assignment.unit_id):
         return False
-    corrects = assignment.state == Assignment.State.DONE
-    return not (corrects and Assignment.objects.filter(due_for_retest(part), pk=assignment.pk).exists())
+    if assignment.state != Assignment.State.DONE:
+        return True
+    # What set their first answer aside may have been deleted since, but they still know it.
+    counted = Assignment.objects.filter(pk=assignment.pk, codings__counts=True)
+    return counted.exclude(due_for_retest(part)).exists()

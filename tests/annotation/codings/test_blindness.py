@@ -101,3 +101,15 @@ def test_a_researcher_who_becomes_a_coder_still_knows_what_they_could_read(study
     owner.post(round_api(round_, "coders/"), {"member": study.researcher.pk})
     assert sorted(texts(Desk(round_, study.researcher).code())) == sorted(texts(unread))
     assert round_.assignments.filter(coder=study.researcher, codings__counts=True).count() == 2
+
+
+def test_a_coder_who_heard_a_discussion_stays_exposed_when_its_round_is_deleted(study, api):
+    owner, round_ = api(study.owner), open_round(study, 1, coders=[study.coders[0].pk])
+    other = open_round(study, sample=round_.sample_id, coders=[study.coders[1].pk])
+    desk = Desk(round_, study.coders[0])
+    unit = desk.next()
+    agreed = {"unit": Unit.objects.get().key, "variable": "tone", "agreed": "0"}
+    assert owner.put(round_api(other, "discussions/"), agreed).status_code == 200
+    assert not desk.save(unit, YES)["counts"]
+    assert owner.delete(round_api(other)).status_code == 204
+    assert not desk.save(unit, NO)["counts"]
