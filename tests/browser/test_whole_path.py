@@ -4,7 +4,7 @@ import re
 
 import httpx
 import krippendorff
-from playwright.sync_api import expect
+from playwright.sync_api import Route, expect
 from sklearn.metrics import f1_score
 
 from tests.browser.steps import button, follow, make_token, sees, sign_up
@@ -101,7 +101,7 @@ def macro_f1(predicted):
     return f1_score(list(GOLD), list(predicted), labels=list("123"), average="macro")
 
 
-def test_the_whole_path(empty_server, page, new_page):
+def test_the_whole_path(empty_server, page, new_page, browser_errors):
     page.on("dialog", lambda dialog: dialog.accept())
     sign_up(page, re.search(r"http://\S+/setup/\S+", empty_server.output)[0], "researcher")
     page.get_by_label("Name", exact=True).fill("Local news")
@@ -154,8 +154,19 @@ def test_the_whole_path(empty_server, page, new_page):
         topic = script.get(result["score_url"]).json()["variables"]["topic"]
     assert round(topic["macro_f1"]["value"], 9) == round(macro_f1("123122"), 9)
 
+    # The wait for the comparison outlives a dropped connection and a refusal.
+    answers = [Route.continue_, Route.abort, lambda route: route.fulfill(status=429)]
+    page.route("**/runs/comparison/**", lambda route: (answers.pop(0) if answers else Route.continue_)(route))
     page.goto(project)
     follow(page, "Runs and scores")
     best = page.locator("tbody tr").first
     expect(best).to_contain_text("From a script")
     expect(best).to_contain_text(f"{macro_f1('123122'):.3f}")
+    expect(page.get_by_text("1 paired test")).to_be_visible()
+    browser_errors[:] = [error for error in browser_errors if "/django_htmx/" not in error]
+
+    page.set_viewport_size({"width": 375, "height": 750})
+    page.goto(
+        page.get_by_role("link", name="From a script").first.get_attribute("href").split("?")[0] + "shares/"
+    )
+    expect(page.locator(".tabs [aria-current]")).to_be_in_viewport(ratio=0.9)

@@ -29,6 +29,11 @@ function prepare(root) {
   applyConditions(root);
   // A table that scrolls sideways must be reachable by keyboard.
   for (const area of root.querySelectorAll(".scroll")) if (area.scrollWidth > area.clientWidth) area.tabIndex = 0;
+  // scrollIntoView would move the page too, where the tabs are below the fold.
+  for (const tab of root.querySelectorAll(".tabs > [aria-current]")) {
+    const row = tab.parentElement;
+    row.scrollLeft += Math.max(0, tab.getBoundingClientRect().right - row.getBoundingClientRect().right);
+  }
   for (const place of root.querySelectorAll("[data-job]")) {
     follow(place.dataset.job, place).then(
       () => location.reload(),
