@@ -122,12 +122,12 @@ def measure_files(product: Product) -> dict[str, float]:
     return found
 
 
-def installed(folder: Path, package: str) -> Path:
+def installed(folder: Path, package: str, python: str) -> Path:
     """The folder of the peer's programs."""
     home = folder / package.partition("==")[0]
     if not (stamp := home / package).exists():
         print(f"Installing {package} in {home}. This takes some minutes, once.", flush=True)
-        subprocess.run([sys.executable, "-m", "venv", "--clear", home], check=True)
+        subprocess.run([python, "-m", "venv", "--clear", home], check=True)
         subprocess.run([home / "bin/pip", "install", "--quiet", package], check=True)
         stamp.touch()
     return home / "bin"
@@ -176,11 +176,16 @@ def main() -> None:
     parser.add_argument(
         "--only", choices=["Assay", Potato.name, LabelStudio.name], help="Leave out other peers."
     )
+    parser.add_argument(
+        "--older-python",
+        default="python3.13",
+        help="For Label Studio, whose NumPy has no wheel for a later one. Default: python3.13",
+    )
     given, found = parser.parse_args(), {}
     with TemporaryDirectory() as folder:
         products = [Assay(Path(folder) / "Assay")] + [
-            peer(Path(folder) / peer.__name__, installed(given.peers.resolve(), peer.package))
-            for peer in (Potato, LabelStudio)
+            peer(Path(folder) / peer.__name__, installed(given.peers.resolve(), peer.package, python))
+            for peer, python in ((Potato, sys.executable), (LabelStudio, given.older_python))
             if given.only in (None, peer.name)
         ]
         for product in products:
