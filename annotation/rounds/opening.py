@@ -22,7 +22,7 @@ from annotation.rounds.reference import appoint_reference
 from annotation.rounds.spread import Turn, pool_order, shuffled, spread, with_own_retests
 from annotation.rounds.staffing import all_coders, hand_on, may_code, members_who_code
 from annotation.rounds.turns import insert_turns, lock_open_round, lock_round
-from annotation.samples.deletion import delete_sample, is_unused
+from annotation.samples.deletion import is_unused, record_deletion
 from annotation.samples.design import SampleDesign
 from annotation.samples.log import record_draw
 from assay.errors import InputError
@@ -266,6 +266,7 @@ def close_round(*, member: Member, round_: Round) -> Round:
 def delete_round(*, member: Member, round_: Round) -> None:
     """Take back a round that was opened by mistake. It vanishes at once, and is then deleted in chunks."""
     with transaction.atomic():
+        lock_project(member.project_id)
         round_ = lock_open_round(round_)
         if Coding.objects.filter(assignment__round=round_).exists():
             raise InputError(f"“{round_.name}” holds codings, which are never deleted. Close it instead.")
@@ -275,8 +276,10 @@ def delete_round(*, member: Member, round_: Round) -> None:
         hiding = Hiding(member.project)
         round_.source = hiding.source
         round_.save(update_fields=["source"])
-    sample = round_.sample
+        sample = round_.sample
+        # Left behind, it would keep its units out of later samples.
+        if sample.options.get("drawn_with_round") and not sample.enlarges_id and is_unused(sample, round_):
+            record_deletion(member, sample)
+            sample.source = hiding.source
+            sample.save(update_fields=["source"])
     hiding.discard()
-    # Left behind, it would keep its units out of later samples.
-    if sample.options.get("drawn_with_round") and not sample.enlarges_id and is_unused(sample):
-        delete_sample(member=member, sample=sample)

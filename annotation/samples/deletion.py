@@ -8,9 +8,9 @@ from annotation.models import Member, Round, Sample
 from assay.errors import InputError
 
 
-def is_unused(sample: Sample) -> bool:
+def is_unused(sample: Sample, but_by: Round | None = None) -> bool:
     """An imported sample belongs to its import's rounds or gold labels."""
-    rounds = Round.with_incomplete.filter(sample=sample)
+    rounds = Round.with_incomplete.filter(sample=sample).exclude(pk__in=[but_by.pk] if but_by else [])
     return not (sample.source_id or rounds.exists() or sample.enlargements.exists())
 
 
@@ -20,5 +20,9 @@ def delete_sample(*, member: Member, sample: Sample) -> None:
     lock_project(member.project_id)
     if not is_unused(sample):
         raise InputError(f"“{sample.name}” stays, since a round, an import or a larger sample uses it.")
-    record(member, "sample_deleted", f"Deleted the unused sample “{sample.name}”.")
+    record_deletion(member, sample)
     sample.delete()
+
+
+def record_deletion(member: Member, sample: Sample) -> None:
+    record(member, "sample_deleted", f"Deleted the unused sample “{sample.name}”.")

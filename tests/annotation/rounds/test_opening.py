@@ -145,3 +145,15 @@ def test_a_tie_break_goes_only_to_coders_who_have_not_voted(study):
         open_tie_break(**asking, units=[c.key])
     with pytest.raises(InputError, match="can see the votes"):
         open_tie_break(**asking, units=[c.key], coders=[study.researcher.pk])
+
+
+def test_a_round_that_is_killed_as_it_is_deleted_takes_its_sample_along(study, monkeypatch):
+    study.add_units(5)
+    round_ = open_round(study, units=4)
+    monkeypatch.setattr(opening.Hiding, "discard", sys.exit)
+    with pytest.raises(SystemExit):
+        opening.delete_round(member=study.owner, round_=round_)
+    assert (Round.objects.count(), Sample.objects.count()) == (0, 0)
+    Job.objects.update(due_at=timezone.now())
+    run_jobs()
+    assert not any(model._base_manager.exists() for model in (Round, Sample, Assignment, Import))
