@@ -1,7 +1,7 @@
 """A new version of a frozen gold set, and how it differs from the one before."""
 
+from django.db.models import F, OuterRef, Subquery
 from django.utils import timezone
-from pydantic_core import from_json
 
 from annotation.bulk import fetch_rows, insert_rows
 from assay.codebook import Answer
@@ -43,16 +43,13 @@ def corrected_by(gold_set: GoldSet) -> GoldSet:
 
 def label_changes(gold_set: GoldSet) -> list[LabelChange]:
     """The labels that differ from the version before."""
-    before = dict(fetch_rows(corrected_by(gold_set).units.values_list("unit_id", "outcome_data")))
+    same_unit = corrected_by(gold_set).units.filter(unit=OuterRef("unit"))
+    units = gold_set.units.annotate(before=Subquery(same_unit.values("outcome_data")[:1]))
+    changed = units.exclude(outcome_data=F("before")).order_by("unit_id")
     history = gold_set.adjudications.order_by("pk").values_list("unit_id", "variable", "reason")
     reasons = {(unit, name): reason for unit, name, reason in history}
     found = []
-    for pk, key, text in fetch_rows(
-        gold_set.units.order_by("unit_id").values_list("unit_id", "unit__key", "outcome_data")
-    ):
-        if text == before[pk]:
-            continue
-        old, new = from_json(before[pk]), from_json(text)
+    for pk, key, old, new in changed.values_list("unit_id", "unit__key", "before", "outcome_data"):
         for name in (variable.name for variable in gold_set.variables):
             (label, how), earlier = new[name], old[name][0]
             if label != earlier:
