@@ -28,6 +28,7 @@ def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
     """Django's handler400. A proxy in front of a server with no ASSAY_URL is the usual cause."""
     if not isinstance(exception, DisallowedHost):
         return defaults.bad_request(request, exception)
+    logger.warning("%.200r: %s", request.META.get("HTTP_HOST"), UNKNOWN_HOST)
     return _refusal(request, 400, UNKNOWN_HOST, {})
 
 
