@@ -154,7 +154,8 @@ def print_table(found: dict[str, dict[str, float]]) -> None:
             else (target, ratio >= row.target)
         )
         cells = (figure(own.get(key), row.unit) for own in found.values())
-        print(f"| {row.title} |", " | ".join(cells), f"| {ratio:.1f}x | {target}, {verdict(held)} |")
+        judged = f"{ratio:.1f}x | {target}, {verdict(held)}" if ratios else f" | {target}"
+        print(f"| {row.title} |", " | ".join(cells), f"| {judged} |")
     flat = verdict(ours["last saves"] <= MOST_SLOWING * ours["save"])
     print(
         f"\nAssay's saves up to unit {TO_CODE:,}: {figure(ours['last saves'], 'ms')}. Target: flat, {flat}."
