@@ -5,7 +5,8 @@ import os
 import signal
 import sys
 import threading
-from collections.abc import Callable, Sequence
+import time
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 
 from django.conf import settings
@@ -13,7 +14,7 @@ from django.db import close_old_connections
 from django.utils import timezone
 
 from assay_jobs import leases
-from assay_jobs.celery import app, queue_name, send
+from assay_jobs.celery import app, check_broker, queue_name, send
 from assay_jobs.models import Job, Status
 from assay_jobs.registry import all_tasks
 from assay_jobs.running import Attempt, claim, run, runnable
@@ -22,6 +23,7 @@ logger = logging.getLogger(__name__)
 
 BEATS_PER_LEASE = 5
 SECONDS_AFTER_ERROR = 2
+SECONDS_STALLED = 30
 
 
 class LaneWorker:
@@ -31,6 +33,8 @@ class LaneWorker:
         self.busy = {lane: threading.Lock() for lane in lanes}
         self.attempts: dict[str, Attempt] = {}
         self.lane_freed = threading.Event()
+        # The job that waits although this worker has nothing to do, and since when.
+        self.passed_over: tuple[int | None, float] = None, 0
 
     def start(self) -> None:
         for kind, task in all_tasks().items():
@@ -41,6 +45,7 @@ class LaneWorker:
         for target in (
             partial(repeat, self.dispatch, poll_seconds, self.lane_freed),
             partial(repeat, self.beat, beat_seconds, threading.Event()),
+            partial(repeat, self.stop_if_stalled, SECONDS_STALLED / 6, threading.Event()),
             self.stop_with_parent,
         ):
             threading.Thread(target=target, daemon=True).start()
@@ -77,7 +82,7 @@ class LaneWorker:
         idle = [lane for lane, lock in self.busy.items() if not lock.locked()]
         if idle and Job.objects.filter(status=Status.QUEUED).exists():
             for lane in idle:
-                if job := runnable().filter(lane=lane, due_at__lte=timezone.now()).defer("params").first():
+                if job := next_due([lane]):
                     send(job)
 
     def beat(self) -> None:
@@ -86,6 +91,17 @@ class LaneWorker:
         leases.record_worker(self.busy)
         leases.recover_expired()
         leases.delete_old_housekeeping()
+
+    def stop_if_stalled(self) -> None:
+        """After restarts of its services a worker can live on and take no job. Its parent starts another."""
+        (before, since), self.passed_over = self.passed_over, (None, 0)
+        if self.attempts or not (job := next_due(self.busy)):
+            return
+        check_broker()
+        self.passed_over = job.pk, since if job.pk == before else time.monotonic()
+        if time.monotonic() - self.passed_over[1] > SECONDS_STALLED:
+            logger.error("Job %s has waited %s s for this idle worker.", job.pk, SECONDS_STALLED)
+            self.stop()
 
     def stop_with_parent(self) -> None:
         os.read(sys.stdin.fileno(), 1)
@@ -98,6 +114,10 @@ class LaneWorker:
                 leases.give_up(attempt)
         finally:
             os._exit(0)
+
+
+def next_due(lanes: Iterable[str]) -> Job | None:
+    return runnable().filter(lane__in=list(lanes), due_at__lte=timezone.now()).defer("params").first()
 
 
 def repeat(step: Callable[[], None], seconds: float, wake: threading.Event) -> None:

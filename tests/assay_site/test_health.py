@@ -1,8 +1,12 @@
 import socket
+from contextlib import suppress
 from datetime import timedelta
+from types import SimpleNamespace
 
 import pytest
+from kombu.exceptions import OperationalError
 
+from assay_jobs import worker
 from assay_jobs.leases import record_worker
 from assay_jobs.queue import enqueue
 from assay_jobs.registry import LANES
@@ -42,6 +46,28 @@ def test_a_broker_that_is_down_is_named(client, broker_down):
     response = client.get("/healthz")
     assert response.status_code == 503
     assert response.json() == {"status": "down", "database": "ok", "broker": "down", "worker": "ok"}
+
+
+def stops_of_idle_worker(monkeypatch, seconds):
+    lane_worker, stops = worker.LaneWorker(LANES), []
+    for now in seconds:
+        monkeypatch.setattr(worker, "time", SimpleNamespace(monotonic=lambda now=now: now))
+        monkeypatch.setattr(lane_worker, "stop", lambda now=now: stops.append(now))
+        with suppress(OperationalError):
+            lane_worker.stop_if_stalled()
+    return stops
+
+
+def test_an_idle_worker_that_takes_no_job_makes_way_for_another(db, monkeypatch):
+    enqueue(sample_tidy.given(), title="Later", delay=600)
+    assert stops_of_idle_worker(monkeypatch, [100, 200]) == []
+    enqueue(sample_tidy.given(), title="Tidy")
+    assert stops_of_idle_worker(monkeypatch, [100, 120, 131]) == [131]
+
+
+def test_a_worker_waits_for_a_broker_that_is_down(broker_down, monkeypatch):
+    enqueue(sample_tidy.given(), title="Tidy")
+    assert stops_of_idle_worker(monkeypatch, [100, 200]) == []
 
 
 def test_a_job_is_kept_while_the_broker_is_down(broker_down, django_capture_on_commit_callbacks, caplog):
