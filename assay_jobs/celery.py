@@ -16,12 +16,12 @@ app.conf.update(
     task_publish_retry=False,
     broker_connection_max_retries=None,
     worker_enable_remote_control=False,
+    # No limit. With one, a message that a dying Redis could not acknowledge would keep its place for good.
+    worker_prefetch_multiplier=0,
 )
 if settings.REDIS_URL:
-    app.conf.worker_prefetch_multiplier = 1
     app.conf.broker_transport_options = {"socket_connect_timeout": 1, "socket_timeout": 2, "max_retries": 0}
 else:
-    app.conf.worker_prefetch_multiplier = 0
     app.conf.broker_transport_options = {"polling_interval": 0.02}
 
 

@@ -93,7 +93,7 @@ class LaneWorker:
         leases.delete_old_housekeeping()
 
     def stop_if_stalled(self) -> None:
-        """After restarts of its services a worker can live on and take no job. Its parent starts another."""
+        """The heartbeat goes on even if Celery has stopped listening. The parent starts another worker."""
         (before, since), self.passed_over = self.passed_over, (None, 0)
         if self.attempts or not (job := next_due(self.busy)):
             return
