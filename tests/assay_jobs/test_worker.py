@@ -2,6 +2,7 @@
 
 import os
 import signal
+import time
 from contextlib import ExitStack, contextmanager
 from datetime import timedelta
 
@@ -15,6 +16,7 @@ from assay_jobs.registry import LANES
 from assay_jobs.supervisor import supervised_worker
 from tests.assay_jobs.sample_app import tasks
 from tests.servers import ROOT, database_url, wait_until
+from tests.services import Redis, running
 
 pytestmark = pytest.mark.django_db(transaction=True)
 
@@ -31,13 +33,13 @@ def workers(monkeypatch):
     monkeypatch.setenv("PYTHONPATH", str(ROOT))
 
     @contextmanager
-    def running():
+    def started():
         with ExitStack() as stack:
             for lanes in [[lane] for lane in LANES] if os.environ.get("REDIS_URL") else [LANES]:
                 stack.enter_context(supervised_worker(lanes))
             yield
 
-    return running
+    return started
 
 
 def watch(job, condition):
@@ -81,3 +83,18 @@ def test_a_job_survives_kill_9_and_a_shutdown_of_its_worker(workers, tmp_path):
     (tmp_path / "go").touch()
     with workers():
         assert (finished(job).status, job.result) == (Status.DONE, 3)
+
+
+@pytest.mark.thorough
+def test_a_worker_takes_the_next_job_after_redis_died_during_one(workers, monkeypatch, tmp_path):
+    with running(Redis) as redis:
+        monkeypatch.setenv("REDIS_URL", redis.url)
+        with workers():
+            first = start_waiting(tmp_path / "go")
+            worker = first.message
+            redis.stop(signal.SIGKILL)
+            (tmp_path / "go").touch()
+            finished(first)
+            time.sleep(1)  # for the acknowledgement, which follows the job, to fail
+            redis.start()
+            assert start_waiting(tmp_path / "never").message == worker
