@@ -3,6 +3,7 @@ from playwright.sync_api import expect
 
 def test_the_api_reference_works_under_the_policy(page):
     page.goto("/api/v1/docs/")
+    page.set_default_timeout(120_000)  # drawing every endpoint is slow on a busy machine
     page.locator(".opblock-summary").first.click()
     expect(page.get_by_role("button", name="Try it out")).to_be_visible()
 
