@@ -4,6 +4,7 @@ import logging
 from collections.abc import Callable
 
 from django.core.exceptions import DisallowedHost
+from django.db import connection
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.http.response import HttpResponseBase
 from django.template.loader import render_to_string
@@ -50,7 +51,7 @@ class StorageErrors(MiddlewareMixin):
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
         if disk_is_full(error):
             status, detail, headers = 507, DISK_FULL, {}
-        elif database_is_away(error):
+        elif database_is_away(error) or _connection_broke():
             status, detail, headers = 503, DATABASE_AWAY, {"Retry-After": "2"}
         elif isinstance(error, OverflowError) and "SQLite INTEGER" in str(error):
             # PostgreSQL finds no row for such an id. SQLite refuses to look.
@@ -59,6 +60,11 @@ class StorageErrors(MiddlewareMixin):
             return None
         logger.warning("%s", error)
         return _refusal(request, status, detail, headers)
+
+
+def _connection_broke() -> bool:
+    """If that happens while a response is filled in, pydantic raises an error of its own."""
+    return connection.errors_occurred and not connection.is_usable()
 
 
 def _refusal(request: HttpRequest, status: int, detail: str, headers: dict[str, str]) -> HttpResponse:

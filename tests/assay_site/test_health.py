@@ -4,8 +4,10 @@ from datetime import timedelta
 from types import SimpleNamespace
 
 import pytest
+from django.db import InterfaceError, connection
 from kombu.exceptions import OperationalError
 
+from annotation.models import Project
 from assay_jobs import worker
 from assay_jobs.leases import record_worker
 from assay_jobs.queue import enqueue
@@ -46,6 +48,17 @@ def test_a_broker_that_is_down_is_named(client, broker_down):
     response = client.get("/healthz")
     assert response.status_code == 503
     assert response.json() == {"status": "down", "database": "ok", "broker": "down", "worker": "ok"}
+
+
+def test_a_connection_that_breaks_while_a_response_is_filled_in_gives_503(study, api, monkeypatch):
+    def break_connection(_):
+        monkeypatch.setattr(connection, "errors_occurred", True)
+        monkeypatch.setattr(connection, "is_usable", lambda: False)
+        raise InterfaceError("the connection is closed")
+
+    path, client = study.api(""), api(study.owner)
+    monkeypatch.setattr(Project, "name", property(break_connection, lambda *_: None))
+    assert client.get(path).status_code == 503
 
 
 def stops_of_idle_worker(monkeypatch, seconds):
