@@ -1,6 +1,5 @@
 """Exports of Label Studio and doccano, as tables with a row for each unit and coder."""
 
-import json
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
@@ -12,7 +11,7 @@ import pandas as pd
 from assay.codebook.matching import LABEL_SEPARATOR
 from assay.errors import InputError
 from assay.tables.names import listing
-from assay.tables.nesting import check_depth
+from assay.tables.nesting import check_depth, parse_json
 from assay.tables.options import Format, ReadOptions
 from assay.tables.records import Records, records_table
 from assay.tables.table import Table
@@ -66,8 +65,8 @@ def _flat_records(table: Table) -> Records:
 def _wrapped_answer(cell: str) -> object:
     """A cell of Label Studio's CSV holds JSON unless it is a single choice or a text."""
     if cell.startswith(('{"', '[{"')):
-        with suppress(ValueError, RecursionError):
-            if _flat_result(value := json.loads(cell)):
+        with suppress(ValueError):
+            if _flat_result(value := parse_json(cell)):
                 return value
     return cell
 
