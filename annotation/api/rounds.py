@@ -1,7 +1,7 @@
 from datetime import datetime
 from typing import Any
 
-from django.db.models import OuterRef, QuerySet
+from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.shortcuts import get_object_or_404
 from ninja import Field, Router, Schema
@@ -12,7 +12,7 @@ from annotation.models import Assignment, Coding, Member, Round, RoundCoder
 from annotation.rounds import opening, staffing, training
 from annotation.rounds.options import NewRound
 from annotation.rounds.progress import Progress, round_progress
-from annotation.rounds.reference import ReferenceAnswer, give_reference_answers, reference_codings
+from annotation.rounds.reference import ReferenceAnswer, give_reference_answers, reference_turns
 from annotation.rounds.remarks import remarks
 from annotation.rounds.training import TrainingResult
 from assay.codebook import Answers
@@ -144,14 +144,7 @@ def admit_round_coder(request: HttpRequest, project_id: int, round_id: int, memb
 def list_reference_answers(request: HttpRequest, project_id: int, round_id: int) -> QuerySet[Assignment]:
     """The units that need the researcher's answer, with that answer where it is given."""
     round_ = _enter_round(request, project_id, round_id, Can.SEE_ANSWERS)[1]
-    given = reference_codings(round_).filter(assignment=OuterRef("pk"))
-    return (
-        round_.assignments.filter(kind=Assignment.Kind.REFERENCE)
-        .exclude(state=Assignment.State.RELEASED)
-        .annotate(answers=given.values("answers"), explanation=given.values("comment"))
-        .select_related("unit")
-        .order_by("pk")
-    )
+    return reference_turns(round_)
 
 
 @router.put(ROUND + "reference/", response=Changed)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import OuterRef, QuerySet
 from pydantic import Field
 
 from annotation.access import Can
@@ -27,6 +27,20 @@ class ReferenceAnswer(Input):
 
 def reference_codings(round_: Round) -> QuerySet[Coding]:
     return Coding.objects.filter(assignment__round=round_, assignment__kind=REFERENCE, counts=True)
+
+
+def reference_turns(round_: Round) -> QuerySet[Assignment]:
+    """Each with its `answers` and `explanation`, if it has any."""
+    given = Coding.objects.filter(assignment=OuterRef("pk"), counts=True)
+    # The kind says as much, but has no index.
+    researchers = list(round_.coders.filter(is_reference=True).values_list("member", flat=True))
+    return (
+        round_.assignments.filter(coder__in=researchers, kind=REFERENCE)
+        .exclude(state=Assignment.State.RELEASED)
+        .annotate(answers=given.values("answers"), explanation=given.values("comment"))
+        .prefetch_related("unit")
+        .order_by("pk")
+    )
 
 
 def appoint_reference(round_: Round, member: Member, units: Sequence[int]) -> RoundCoder:
@@ -66,19 +80,19 @@ def give_reference_answers(*, member: Member, round_: Round, given: Sequence[Ref
     if not round_.coders.filter(member=member, is_reference=True, finished_at=None).exists():
         raise InputError(f"You are not the researcher who gives the answers in “{round_.name}”.")
     own = round_.assignments.filter(coder=member).exclude(state=Assignment.State.RELEASED)
-    asked = {a.unit.key: a for a in own.select_related("unit").defer("unit__text", "unit__metadata")}
+    asked = dict(own.values_list("unit__key", "pk"))
     stored = reference_codings(round_).values_list("assignment_id", "answers", "comment")
     current = {pk: Revision(answers, comment) for pk, answers, comment in stored}
     codebook = round_.codebook_version.codebook
     changed = 0
     for row, answer in enumerate(given, 1):
         try:
-            if (assignment := asked.pop(answer.unit, None)) is None:
+            if (turn := asked.pop(answer.unit, None)) is None:
                 raise InputError("The round asks for no answer to it, or it is listed twice.")
             revision = Revision(check_answers(codebook, answer.answers), answer.explanation)
         except InputError as error:
             raise InputError(f"Row {row}, unit “{answer.unit}”: {error}") from None
-        if revision != current.get(assignment.pk):
-            add_revision(assignment, revision)
+        if revision != current.get(turn):
+            add_revision(own.get(pk=turn), revision)
             changed += 1
     return changed
