@@ -1,4 +1,4 @@
-"""Which of a project's jobs a member sees."""
+"""A project's jobs: which of them a member sees, and where their results are."""
 
 from typing import Any
 
@@ -10,6 +10,11 @@ from assay_jobs.models import Job, Status
 from assay_jobs.registry import Task
 
 _MOST_ON_SHOW = 5
+
+
+def result_url(project_id: int, path: str) -> str:
+    """An endpoint's address, for a task. With `reverse`, the worker would load every view."""
+    return f"/api/v1/projects/{project_id}/{path}"
 
 
 def visible_jobs(member: Member) -> QuerySet[Job]:

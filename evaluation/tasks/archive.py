@@ -5,9 +5,9 @@ from tempfile import TemporaryFile
 from django.contrib.auth.models import User
 from django.core.files import File
 from django.core.files.storage import default_storage
-from django.urls import reverse
 
 from annotation.imports.uploads import Upload, project_folder
+from annotation.jobs import result_url
 from annotation.models import Member
 from annotation.tasks.deletion import erase_project
 from assay.figures import Figures
@@ -42,9 +42,7 @@ def write_project_archive(*, project_id: int) -> Written:
             for name in default_storage.listdir(folder)[1]:
                 default_storage.delete(f"{folder}/{name}")
         default_storage.save(path, File(spool))
-    return Written(
-        url=reverse("api:download_archive", args=[project_id, job_id]), size=default_storage.size(path)
-    )
+    return Written(url=result_url(project_id, f"archives/{job_id}/"), size=default_storage.size(path))
 
 
 @task(lane="long")

@@ -1,6 +1,5 @@
-from django.urls import reverse
-
 from annotation.imports.uploads import Upload
+from annotation.jobs import result_url
 from annotation.models import Member
 from assay.figures import Figures
 from assay_jobs.registry import task
@@ -32,6 +31,4 @@ def train_vectors(*, member_id: int, options: NewTraining) -> Added:
 @task(lane="long")
 def check_analogies(*, member_id: int, options: NewCheck) -> Checked:
     check = run_check(Member.objects.get(pk=member_id), options)
-    return Checked(
-        check=check.pk, check_url=reverse("api:get_analogy_check", args=[check.project_id, check.pk])
-    )
+    return Checked(check=check.pk, check_url=result_url(check.project_id, f"analogy-checks/{check.pk}/"))

@@ -1,6 +1,5 @@
-from django.urls import reverse
-
 from annotation.imports.uploads import Upload
+from annotation.jobs import result_url
 from annotation.models import Member
 from assay.errors import InputError
 from assay.figures import Figures
@@ -43,5 +42,5 @@ def _scored(run: Run, score: Score | None) -> Scored:
 
     if score:
         gold_labels(ScoreView(score))  # the score's page needs this pass over all votes
-    url = reverse("api:get_score", args=[run.project_id, score.pk]) if score else None
+    url = result_url(run.project_id, f"scores/{score.pk}/") if score else None
     return Scored(run=run.pk, score=score and score.pk, score_url=url)
