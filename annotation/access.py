@@ -7,7 +7,7 @@ from django.core.exceptions import PermissionDenied
 from django.db.models import QuerySet
 from django.http import Http404, HttpRequest
 
-from annotation.models import Member, Project, Role, Round
+from annotation.models import Member, Role, Round
 from annotation.sql import find
 
 _RESEARCHERS = frozenset({Role.OWNER, Role.RESEARCHER})
@@ -45,10 +45,9 @@ def memberships(user: User) -> QuerySet[Member]:
 def enter(request: HttpRequest, project_id: int, can: Can, *, even_archived: bool = False) -> Member:
     """The caller as a member of the project. An outsider gets 404, and the wrong role 403."""
     belongs = "user_id = %s AND project_id = %s AND removed_at IS NULL"
-    member = find(Member, belongs, user_of(request).pk, project_id) if project_id < 2**63 else None
-    if not member or not (project := find(Project, "id = %s", project_id)):
+    user = user_of(request)
+    if project_id >= 2**63 or not (member := find(Member, belongs, user.pk, project_id, along="project")):
         raise Http404
-    member.project = project
     require(member, can)
     if member.project.archived_at and request.method not in ("GET", "HEAD") and not even_archived:
         raise PermissionDenied("This project is archived. An owner can reopen it in its settings.")

@@ -28,9 +28,10 @@ def insert_rows(
     table = model._meta.db_table
     names = ", ".join(map(connection.ops.quote_name, [*columns, *constants]))
     tail = tuple(constants.values())
-    remaining = iter(rows)
+    remaining, written = iter(rows), 0
     while chunk := [(*row, *tail) for row in islice(remaining, CHUNK_ROWS)]:
         require_room()
+        written += len(chunk)
         with transaction.atomic(savepoint=False), connection.cursor() as cursor:
             if connection.vendor == "sqlite":
                 _insert_together(cursor, f"INSERT INTO {table} ({names}) VALUES ", chunk)
@@ -38,6 +39,10 @@ def insert_rows(
             with connection.wrap_database_errors, cursor.copy(f"COPY {table} ({names}) FROM STDIN") as copy:
                 for row in chunk:
                     copy.write_row(row)
+    if written > CHUNK_ROWS and connection.vendor == "postgresql":
+        # Until it has counted them, PostgreSQL takes a new round for one row, and a save sorts all of it.
+        with connection.cursor() as cursor:
+            cursor.execute(f"ANALYZE (SKIP_LOCKED) {table}")
 
 
 def _insert_together(cursor: CursorWrapper, insert: str, rows: Sequence[Sequence[Any]]) -> None:

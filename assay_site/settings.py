@@ -87,6 +87,9 @@ if _database["ENGINE"].endswith("sqlite3"):
         "init_command": "PRAGMA journal_mode=WAL; PRAGMA journal_size_limit=67108864; "
         "PRAGMA cache_size=-32768; PRAGMA temp_store=MEMORY",
     }
+else:
+    # For annotation/sql.py alone: the ORM's cursors prepare nothing, so large queries get plans of their own.
+    _database.setdefault("OPTIONS", {})["prepare_threshold"] = 2
 DATABASES: dict[str, dict[str, Any]] = {
     "default": _database | {"CONN_MAX_AGE": None, "CONN_HEALTH_CHECKS": True}
 }
@@ -108,7 +111,7 @@ WHITENOISE_MAX_AGE = 0 if DEBUG else 365 * 24 * 3600
 SESSION_ENGINE = "annotation.accounts.sessions"
 LOGIN_URL = "sign-in"
 LOGIN_REDIRECT_URL = "/"
-AUTHENTICATION_BACKENDS = ["axes.backends.AxesStandaloneBackend", "django.contrib.auth.backends.ModelBackend"]
+AUTHENTICATION_BACKENDS = ["axes.backends.AxesStandaloneBackend", "annotation.accounts.backend.Accounts"]
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
     for name in ("UserAttributeSimilarity", "MinimumLength", "CommonPassword", "NumericPassword")

@@ -2,6 +2,7 @@ from functools import partialmethod
 
 from django.test import Client
 
+from annotation.accounts.backend import BACKEND
 from annotation.accounts.tokens import create_token
 
 
@@ -21,5 +22,5 @@ class ApiClient(Client):
 
 def page_client(user):
     client = Client()
-    client.force_login(user, backend="django.contrib.auth.backends.ModelBackend")
+    client.force_login(user, backend=BACKEND)
     return client

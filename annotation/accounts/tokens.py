@@ -4,6 +4,7 @@ from django.contrib.auth.models import User
 
 from annotation.accounts.secrets import digest, new_secret
 from annotation.models import ApiToken
+from annotation.sql import find
 
 
 def create_token(*, user: User, name: str) -> tuple[ApiToken, str]:
@@ -12,4 +13,5 @@ def create_token(*, user: User, name: str) -> tuple[ApiToken, str]:
 
 
 def user_with_token(secret: str) -> User | None:
-    return User.objects.filter(api_tokens__digest=digest(secret), is_active=True).first()
+    owner = "SELECT user_id FROM annotation_apitoken WHERE digest = %s"
+    return find(User, f"is_active AND id = ({owner})", digest(secret))

@@ -14,13 +14,14 @@ STEPPED_DOWN = "stepped_down"
 
 # The units that the team discussed, that the coder had feedback on or gave the right answer to, and those
 # with others' answers that they could read as a researcher before they joined this round, even if they are
-# none now. CROSS JOIN makes SQLite start at the log, where most coders have no such line.
+# none now. CROSS JOIN makes SQLite start at the log, where most coders have no such line. With
+# state = 'done', PostgreSQL would look for one unit among all that the coder has done.
 _EXPOSED = """
 SELECT unit_id FROM annotation_discussion d JOIN annotation_round r ON r.id = d.round_id
 WHERE r.project_id = %(project)s {only}
 UNION ALL
 SELECT unit_id FROM annotation_assignment a JOIN annotation_round r ON r.id = a.round_id
-WHERE r.project_id = %(project)s {only} {own} AND a.state = 'done' AND (
+WHERE r.project_id = %(project)s {only} {own} AND a.state NOT IN ('waiting', 'released') AND (
     a.coder_id = %(coder)s
     AND (r.purpose = 'training' OR r.feedback_released_at IS NOT NULL OR a.kind = 'reference')
     OR %(researcher)s AND a.coder_id <> %(coder)s AND r.id <> %(round)s AND EXISTS (

@@ -8,6 +8,7 @@ from uuid import UUID
 from django.db import connection, transaction
 from django.db.models import Q
 from django.http import Http404
+from pydantic import TypeAdapter
 from pydantic_core import from_json
 
 from annotation.codings.exposure import due_for_retest
@@ -26,9 +27,13 @@ WAITING, DONE = Assignment.State.WAITING, Assignment.State.DONE
 # Threads that wait for SQLite's write lock sleep and poll, and an unlucky one waits for seconds.
 _SQLITE_LINE = Lock()
 
+# SQLite gives them as text.
+_PUBLIC_IDS = TypeAdapter(dict[int, UUID])
+
 _AHEAD = """
 SELECT id, public_id FROM annotation_assignment a
-WHERE round_id = %s AND coder_id = %s AND state = 'waiting' {ready} ORDER BY position, id LIMIT %s
+WHERE round_id = %(round)s AND coder_id = %(coder)s AND state = 'waiting' {ready}
+ORDER BY position, id LIMIT {count:d}
 """
 _HAS_REFERENCE = """AND EXISTS (
     SELECT 1 FROM annotation_assignment
@@ -97,11 +102,12 @@ def next_units(part: RoundCoder, count: int, have: Collection[UUID]) -> Queue:
         ready = _HAS_REFERENCE
     elif round_.is_first_come and not part.is_reference and hold_places(part):
         # What is mixed in waits until the coder has come that far.
-        ready = f"AND position < {part.places_taken:d}"
-    ahead = run(_AHEAD.format(ready=ready), [round_.pk, part.member_id, count])
-    queue = {pk: UUID(str(public_id)) for pk, public_id in ahead}
-    units = []
-    if missing := [pk for pk, name in queue.items() if name not in have]:
+        ready = "AND position < %(taken)s"
+    values = {"round": round_.pk, "coder": part.member_id, "taken": part.places_taken}
+    ahead = run(_AHEAD.format(ready=ready, count=count), values)
+    queue = _PUBLIC_IDS.validate_python(dict(ahead))
+    units, held = [], set(have)
+    if missing := [pk for pk, name in queue.items() if name not in held]:
         found = {pk: rest for pk, *rest in run(_TEXTS.format(", ".join(["%s"] * len(missing))), missing)}
         project = part.member.project
         units = [shown_unit(project, queue[pk], found[pk][0], from_json(found[pk][1])) for pk in missing]

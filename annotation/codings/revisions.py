@@ -6,7 +6,7 @@ from uuid import UUID
 from django.db.models import Exists, OuterRef, QuerySet
 
 from annotation.models import Assignment, Coding
-from annotation.sql import change, find, insert
+from annotation.sql import execute, find, insert
 from assay.codebook import Answers
 
 
@@ -39,7 +39,7 @@ def add_revision(assignment: Assignment, revision: Revision) -> Coding:
     if last and last.active_seconds is not None:
         revision = revision._replace(active_seconds=last.active_seconds + (revision.active_seconds or 0))
     if assignment.state == Assignment.State.WAITING and not revision.late:
-        change(
+        execute(
             "UPDATE annotation_assignment SET state = 'done', held_until = NULL WHERE id = %s",
             [assignment.pk],
         )

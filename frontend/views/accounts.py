@@ -15,6 +15,7 @@ from django.views.decorators.http import require_http_methods
 
 from annotation.access import memberships, user_of
 from annotation.accounts import joining
+from annotation.accounts.backend import BACKEND
 from annotation.accounts.links import SPENT, find_link
 from annotation.models import Link
 from assay.errors import InputError
@@ -78,7 +79,7 @@ def account(request: HttpRequest) -> HttpResponse:
 
 
 def _sign_in(request: HttpRequest, user: User) -> None:
-    login(request, user, backend="django.contrib.auth.backends.ModelBackend")
+    login(request, user, backend=BACKEND)
 
 
 def _link_page(kind: Link.Kind, view: Callable[[HttpRequest, Link], HttpResponse]) -> URLPattern:

@@ -6,6 +6,7 @@ from django.core.files.storage import default_storage
 from django.test import Client
 from django.utils import timezone
 
+from annotation.accounts.backend import BACKEND
 from annotation.accounts.links import setup_link
 from annotation.imports.uploads import store_blocks
 from annotation.models import ApiToken, Coding, Link, Member, Project, Unit
@@ -118,7 +119,7 @@ def test_a_token_is_stored_hashed_and_can_be_revoked(study, signed_in):
 
 def test_a_session_needs_its_csrf_token_to_write(study):
     session = Client(enforce_csrf_checks=True)
-    session.force_login(study.owner.user, backend="django.contrib.auth.backends.ModelBackend")
+    session.force_login(study.owner.user, backend=BACKEND)
     assert session.patch(study.api(), {"name": "Renamed"}, "application/json").status_code == 403
 
 

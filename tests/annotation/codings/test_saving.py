@@ -114,6 +114,6 @@ def test_a_save_takes_a_fixed_number_of_queries(study):
         with CaptureQueriesContext(connection) as queries:
             desk.save(unit, prefetch=20)
         counts.append(len([query for query in queries if "SAVEPOINT" not in query["sql"]]))
-    # Token, member, project, round, part, assignment, repeat, exposure, last revision, state, coding,
+    # Token, member with project, round, part, assignment, repeat, exposure, last revision, state, coding,
     # queue, texts.
-    assert counts == [13, 13]
+    assert counts == [12, 12]
