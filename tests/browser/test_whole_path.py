@@ -4,6 +4,7 @@ import re
 
 import httpx
 import krippendorff
+import pytest
 from playwright.sync_api import Route, expect
 from sklearn.metrics import f1_score
 
@@ -101,6 +102,7 @@ def macro_f1(predicted):
     return f1_score(list(GOLD), list(predicted), labels=list("123"), average="macro")
 
 
+@pytest.mark.thorough
 def test_the_whole_path(empty_server, page, new_page, browser_errors):
     page.on("dialog", lambda dialog: dialog.accept())
     sign_up(page, re.search(r"http://\S+/setup/\S+", empty_server.output)[0], "researcher")

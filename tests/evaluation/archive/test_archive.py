@@ -44,6 +44,7 @@ def test_every_model_is_archived_or_knowingly_left_out():
                 assert column.name in PLAIN_INTEGERS, f"If {column} holds a primary key, list it in BOUNDS."
 
 
+@pytest.mark.thorough
 @pytest.mark.django_db(transaction=True)
 def test_the_demo_comes_back_with_the_same_figures():
     build_study()
