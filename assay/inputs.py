@@ -1,5 +1,6 @@
 """The base of all that users send: a misspelt key is refused, never ignored."""
 
+import re
 import secrets
 from typing import Annotated
 
@@ -7,6 +8,8 @@ from pydantic import BaseModel, ConfigDict, Field, StringConstraints
 
 # PostgreSQL cannot store the NUL character.
 NO_NUL = r"^[^\x00]*$"
+# JSON can hold half of a character, but UTF-8 cannot.
+HALF_CHARACTER = re.compile("[\ud800-\udfff]")
 
 Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200, pattern=NO_NUL)]
 Prose = Annotated[str, StringConstraints(max_length=100_000, pattern=NO_NUL)]

@@ -6,6 +6,7 @@ from assay.codebook.spec import Codebook, Variable
 from assay.codebook.spelling import CANNOT_CODE, NOT_APPLICABLE
 from assay.errors import InputError
 from assay.formatting import exact
+from assay.inputs import HALF_CHARACTER
 
 MAX_NOTE_LENGTH = 10_000
 
@@ -59,9 +60,7 @@ def check_value(variable: Variable, value: object) -> Answer:
     if variable.is_numeric:
         return _check_number(variable, value)
     if variable.type == "text":
-        if not isinstance(value, str) or len(value) > MAX_NOTE_LENGTH or "\0" in value:
-            raise InputError(f"“{variable.name}” takes text of up to {MAX_NOTE_LENGTH:,} characters.")
-        return value
+        return _check_note(variable, value)
     is_set = variable.type == "multilabel"
     if is_set != isinstance(value, list | tuple):
         raise InputError(f"“{variable.name}” takes {'a list of codes' if is_set else 'one code'}.")
@@ -78,6 +77,16 @@ def in_words(answer: Answer, titles: Mapping[str, str]) -> str:
     if isinstance(answer, list):
         return ", ".join(in_words(code, titles) for code in answer) or "None of the labels"
     return titles.get(answer, answer) if isinstance(answer, str) else exact(answer)
+
+
+def _check_note(variable: Variable, value: object) -> str:
+    if not isinstance(value, str) or len(value) > MAX_NOTE_LENGTH:
+        raise InputError(f"“{variable.name}” takes text of up to {MAX_NOTE_LENGTH:,} characters.")
+    if "\0" in value:
+        raise InputError(f"“{variable.name}” holds the invisible character NUL. Type the note again.")
+    if HALF_CHARACTER.search(value):
+        raise InputError(f"“{variable.name}” holds half of a character, such as a cut emoji. Delete it.")
+    return value
 
 
 def _check_number(variable: Variable, value: object) -> float:

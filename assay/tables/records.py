@@ -9,6 +9,7 @@ from typing import Any, TextIO
 import pandas as pd
 
 from assay.errors import InputError
+from assay.inputs import HALF_CHARACTER
 from assay.tables.cells import cell_text
 from assay.tables.decoding import FENCE, bounded_lines, open_text
 from assay.tables.grid import known_names
@@ -32,7 +33,6 @@ _DECODER = json.JSONDecoder(
     parse_int=str, parse_float=str, parse_constant=lambda word: None if word == "NaN" else word
 )
 _NOT_SPACE = re.compile(r"\S")
-_HALF = re.compile("[\ud800-\udfff]")
 _KEPT_CHARACTERS = 64_000_000
 
 
@@ -88,7 +88,7 @@ def _frame(name: str, batch: list[dict[str, str]], rows: list[int], keys: list[s
         row = next(
             row
             for row, cells in zip(rows, batch, strict=True)
-            if _HALF.search("".join([*cells, *cells.values()]))
+            if HALF_CHARACTER.search("".join([*cells, *cells.values()]))
         )
         raise InputError(f"{name}, row {row}: It holds half of a character, such as a cut emoji.") from None
 

@@ -6,7 +6,7 @@ import json
 from pydantic import Field, JsonValue, field_validator
 
 from annotation.samples.design import Size
-from assay.inputs import Input, Name, Prose, Seed, id_lines
+from assay.inputs import HALF_CHARACTER, Input, Name, Prose, Seed, id_lines
 from assay.sampling.allocation import Allocation
 from assay.scoring.options import Reading
 from assay.tables import PredictionsLayout, ReadOptions
@@ -39,6 +39,8 @@ class RunDescription(Input):
         text = json.dumps(parameters, allow_nan=False)
         if len(text) > MAX_PARAMETER_BYTES or "\\u0000" in text:
             raise ValueError(f"Parameters are JSON of up to {MAX_PARAMETER_BYTES:,} bytes, with no NUL.")
+        if HALF_CHARACTER.search(json.dumps(parameters, ensure_ascii=False)):
+            raise ValueError("The parameters hold half of a character, such as a cut emoji.")
         return parameters
 
 
