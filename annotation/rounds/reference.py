@@ -81,18 +81,24 @@ def give_reference_answers(*, member: Member, round_: Round, given: Sequence[Ref
         raise InputError(f"You are not the researcher who gives the answers in “{round_.name}”.")
     own = round_.assignments.filter(coder=member).exclude(state=Assignment.State.RELEASED)
     asked = dict(own.values_list("unit__key", "pk"))
-    stored = reference_codings(round_).values_list("assignment_id", "answers", "comment")
-    current = {pk: Revision(answers, comment) for pk, answers, comment in stored}
+    stored = reference_codings(round_).values_list("assignment__unit__key", "answers", "comment")
+    current = {key: Revision(answers, comment) for key, answers, comment in stored}
     codebook = round_.codebook_version.codebook
-    changed = 0
+    changed, listed = 0, set()
     for row, answer in enumerate(given, 1):
         try:
-            if (turn := asked.pop(answer.unit, None)) is None:
-                raise InputError("The round asks for no answer to it, or it is listed twice.")
+            if answer.unit in listed:
+                raise InputError("It is listed twice.")
+            if answer.unit not in asked and answer.unit not in current:
+                raise InputError("The round asks for no answer to it.")
             revision = Revision(check_answers(codebook, answer.answers), answer.explanation)
+            is_new = revision != current.get(answer.unit)
+            if is_new and answer.unit not in asked:
+                raise InputError("An earlier researcher gave its answer, which is final.")
         except InputError as error:
             raise InputError(f"Row {row}, unit “{answer.unit}”: {error}") from None
-        if revision != current.get(turn):
-            add_revision(own.get(pk=turn), revision)
+        listed.add(answer.unit)
+        if is_new:
+            add_revision(own.get(pk=asked[answer.unit]), revision)
             changed += 1
     return changed

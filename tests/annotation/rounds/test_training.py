@@ -161,3 +161,16 @@ def test_a_number_matches_within_a_tenth(bounds, given, match):
         {"variables": [{"name": "n", "type": "interval", "minimum": 0} | bounds]}
     )
     assert compare(codebook, {"n": given}, {"n": 20}) == {"n": match}
+
+
+def test_a_researcher_who_takes_over_keeps_the_earlier_answers(study, api):
+    round_ = open_round(study, 2, purpose="training")
+    url, successor = round_api(round_, "reference/"), api(study.researcher)
+    rows = [{"unit": unit, "answers": YES} for unit in ("u1", "u2")]
+    api(study.owner).put(url, rows[:1])
+    successor.delete(round_api(round_, f"coders/{study.owner.pk}/"))
+    successor.post(round_api(round_, "coders/"), {"member": study.researcher.pk, "as_reference": True})
+    assert "which is final" in successor.put(url, [{"unit": "u1", "answers": NO}]).json()["detail"]
+    assert "listed twice" in successor.put(url, rows + rows).json()["detail"]
+    assert successor.put(url, rows).json()["changed"] == 1
+    assert [row["answers"] for row in successor.get(url).json()["items"]] == [YES, YES]
