@@ -109,7 +109,7 @@ def _size(summary: VariableSummary, alpha: Estimate, test_share: float | None) -
 
 _DRAW = "Draw a random or stratified sample of the corpus and code that."
 _SAMPLING: dict[Sampling, dict[str, Any]] = {
-    "random": {"status": "met", "finding": "Every unit of the corpus had the same chance to be drawn."},
+    "random": {"status": "met", "finding": "All eligible units had the same chance to be drawn."},
     "weighted": {"status": "met", "finding": "Units were drawn with known chances, and scores are weighted."},
     "not random": {
         "status": "short",

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 
 from annotation.models import Sample
+from annotation.samples.summary import units_added_since
 from assay import __version__
 from assay.figures import Estimate
 from assay.formatting import counted, joined, percent
@@ -56,8 +57,9 @@ def sampling(subject: Subject) -> str:
     drawn = len(pooled_design(samples)) if subject.rounds else len(design)
     frame = max(each.frame_size for each in samples) if samples else round((1 / design["probability"]).sum())
     strata = design["stratum"].nunique()
+    outside = _outside_the_frame(samples)
     if drawn >= frame:
-        source = f"all {frame:,} units of the corpus"
+        source = f"all {frame:,} eligible units" if outside else f"all {frame:,} units of the corpus"
     else:
         kind = "stratified random" if strata > 1 else "random"
         source = f"{len(samples)} {kind} samples" if len(samples) > 1 else f"a {kind} sample"
@@ -70,10 +72,24 @@ def sampling(subject: Subject) -> str:
         f"{lead}: {source}, less {counted(drawn - len(design), 'selected unit')} with no usable coding."
         if drawn > len(design)
         else f"{lead}: {source}.",
+        outside,
         "Inclusion probabilities differ, so figures are weighted by their inverse."
         if gold_set.sampling == "weighted"
         else None,
     )
+
+
+def _outside_the_frame(samples: list[Sample]) -> str | None:
+    if not samples:
+        return None
+    widest = max(samples, key=lambda each: (each.frame_last_unit, each.frame_size))
+    causes = {
+        "kept out to separate training from validation": widest.options.get("left_out", 0),
+        "added to the corpus later": units_added_since(widest),
+    }
+    groups = [f"{counted(units, 'unit')} {cause}" for cause, units in causes.items() if units]
+    draw = "The draw" if len(samples) == 1 else "The widest draw"
+    return f"{draw} could not reach {joined(groups)}." if groups else None
 
 
 def coding(subject: Subject) -> str:
@@ -149,8 +165,11 @@ def _cannot_code(subject: Subject) -> str | None:
     if not strict:
         return None
     most = percent(max(evidence[name].cannot_code_rate or 0 for name in strict), 1)
+    share = (
+        f"up to {most} of a variable's answers" if len(strict) > 1 else f"{most} of one variable's answers"
+    )
     return (
-        f"That leaves out the answers “cannot code” ({'up to ' * (len(strict) > 1)}{most} of all); "
+        f"That leaves out the answers “cannot code” ({share}); "
         f"with them counted as disagreement, alpha {_figures(strict)}."
     )
 

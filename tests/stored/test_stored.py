@@ -12,6 +12,11 @@ pytestmark = pytest.mark.thorough
 
 RELEASES = sorted(path.parent for path in FOLDER.glob("*/backup.zip"))
 each_release = pytest.mark.parametrize("stored", RELEASES, ids=lambda path: path.name)
+REWORDED = {
+    "Every unit of the corpus had the same chance to be drawn.": (
+        "All eligible units had the same chance to be drawn."
+    ),
+}
 
 
 def changes(old, new, path=""):
@@ -22,6 +27,8 @@ def changes(old, new, path=""):
     elif isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
         for place, pair in enumerate(zip(old, new, strict=True)):
             yield from changes(*pair, f"{path}/{place}")
+    elif isinstance(old, str) and old in REWORDED:
+        yield from changes(REWORDED[old], new, path)
     # Figures that are computed on request differ in their last digits between processors.
     elif new != (pytest.approx(old) if isinstance(old, float) else old):
         yield f"{path}: {old!r:.80} became {new!r:.80}"

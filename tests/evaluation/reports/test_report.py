@@ -5,6 +5,7 @@ import docx
 import pytest
 
 from annotation.models import Sample
+from annotation.rounds.opening import close_round
 from assay.scoring.options import Target
 from assay_jobs.running import run_jobs
 from evaluation.gold.commitments import reveal_test_scores, set_target
@@ -15,6 +16,7 @@ from evaluation.reports.subject import Subject
 from evaluation.reports.wording import bracketed
 from evaluation.reports.writing import compose
 from evaluation.scores.view import ScoreView
+from tests.coding import Desk, open_round
 from tests.gold import draft_gold, finished, freeze_gold, frozen_gold
 from tests.importing import Importing
 from tests.reports import HOSTILE, awkward_study, recompute, unpacked
@@ -91,6 +93,21 @@ def test_an_awkward_study_in_every_format(study, api, signed_in):
         assert claim in report["methods"]
     assert study.project.events.filter(action="exported", member=study.researcher).count() == 4
     assert html.escape(report["methods"]) in signed_in(study.owner).get(study.page("report/")).text
+
+
+def test_units_that_the_draw_could_not_reach_are_named(study):
+    study.publish()
+    study.add_units(50)
+    open_round(study, purpose="training", units=10)
+    round_ = open_round(study, units="all")
+    for coder in study.coders:
+        Desk(round_, coder).code()
+    study.add_units(7)
+    said = methods_paragraph(Subject(frozen_gold(study, [close_round(member=study.owner, round_=round_)])))
+    assert said.startswith(
+        "The gold set holds 40 units: all 40 eligible units. The draw could not reach 10 units kept out to "
+        "separate training from validation and 7 units added to the corpus later."
+    )
 
 
 def test_the_best_run_is_chosen_on_the_development_part(study):
