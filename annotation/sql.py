@@ -64,6 +64,7 @@ def run(sql: str, values: Values) -> list[tuple[Any, ...]]:
 
 
 def execute(sql: str, values: Values) -> CursorWrapper:
+    """Read the cursor at once: this thread's next run of the same statement may use it again."""
     connection = connections[DEFAULT_DB_ALIAS]
     if connection.vendor == "sqlite":
         cursor = connection.cursor()

@@ -10,6 +10,7 @@ from assay.errors import InputError
 _PLAINER = {
     "missing": "This is required",
     "extra_forbidden": "There is no such field",
+    "model_type": "This must be an object",
     "string_too_short": "This cannot be empty",
 }
 _MOST_FINDINGS = 5

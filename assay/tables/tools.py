@@ -65,7 +65,7 @@ def _flat_records(table: Table) -> Records:
 def _wrapped_answer(cell: str) -> object:
     """A cell of Label Studio's CSV holds JSON unless it is a single choice or a text."""
     if cell.startswith(('{"', '[{"')):
-        with suppress(ValueError):
+        with suppress(ValueError):  # what nests too deeply is no result either
             if _flat_result(value := parse_json(cell)):
                 return value
     return cell
