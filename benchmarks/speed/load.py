@@ -23,6 +23,7 @@ from benchmarks.speed.product import Cycle
 from benchmarks.speed.scaling import SIZES
 from tests.generated import Size, answers
 from tests.servers import Installation, installation, wait_until
+from tests.services import free_port
 
 CROWD, BESIDE_A_JOB = Size(units=1_000_000, coded=500, coders=200, variables=20), 50
 SECONDS_BETWEEN_SAVES, CROWD_SECONDS, DASHBOARD_SECONDS = 2, 60, 30
@@ -65,7 +66,7 @@ def coding(title: str, site: Installation, screens: list[Cycle]) -> Iterator[lis
     print(
         f"{len(screens)} coders, {title}: {len(saved):,} saves in {seconds:.0f} s, {len(errors)} errors; "
         f"median {median:.0f} ms, p95 {high:.0f} ms, longest {longest:.0f} ms; "
-        f"the web process used {(cpu_seconds(web) - cpu) / seconds:.0%} of a core",
+        f"the first web process used {(cpu_seconds(web) - cpu) / seconds:.0%} of a core",
         *errors[:1],
         flush=True,
     )
@@ -77,6 +78,13 @@ def start(site: Installation, coders: int, project: int, round_: int) -> list[Cy
     return [coding_screen(browser_of(site.url, f"coder-{n + 1}"), project, round_) for n in range(coders)]
 
 
+def at_a_second_web_process(site: Installation, coders: range, project: int, round_: int) -> list[Cycle]:
+    site.start_web(port := free_port())
+    wait_until(lambda: f":{port}/" in site.output, "the second web process")
+    url = f"http://127.0.0.1:{port}"
+    return [coding_screen(browser_of(url, f"coder-{n + 1}"), project, round_) for n in coders]
+
+
 def crowd(site: Installation) -> None:
     from annotation.models import Coding
     from tests.sized_study import SizedStudy
@@ -85,16 +93,18 @@ def crowd(site: Installation) -> None:
     run = made.predictions(seed=2, variables=PREDICTED)
     gold = made.predictions(seed=3, variables=PREDICTED).sample(GOLD_UNITS, random_state=0)
     made.call("", "imports/gold/?drawn_at_random=true", table=gold)
-    screens = start(
-        site, CROWD.coders, made.values["project"], made.call("", "rounds/", {"units": CROWD.coded})["id"]
-    )
-    with coding("nothing else", site, screens) as first:
+    project, round_ = made.values["project"], made.call("", "rounds/", {"units": CROWD.coded})["id"]
+    screens = start(site, CROWD.coders, project, round_)
+    with coding("one web process", site, screens) as first:
+        time.sleep(CROWD_SECONDS)
+    moved = at_a_second_web_process(site, range(CROWD.coders // 2, CROWD.coders), project, round_)
+    with coding("two web processes", site, screens[: -len(moved)] + moved) as shared:
         time.sleep(CROWD_SECONDS)
     owner = browser_of(site.url, "owner")
     uploads = [prepare_upload(owner, made.study.api("runs/"), run.iloc[turn:]) for turn in range(3)]
     with coding("a million predictions being scored", site, screens[:BESIDE_A_JOB]) as second:
         print("Upload to score:", ", ".join(f"{timed(upload)[0]:.1f} s" for upload in uploads))
-    assert Coding.objects.count() == len(first) + len(second)
+    assert Coding.objects.count() == len(first) + len(shared) + len(second)
     score = made.study.api(f"scores/{made.study.project.runs.last().scores.get().pk}/")
     for path in ("units/", "shares/", "shares/?column=outlet"):
         print(f"First request for {path}: {timed(owner.get, score + path)[0]:.1f} s")

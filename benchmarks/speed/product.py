@@ -1,6 +1,5 @@
 """What the comparison asks of each product."""
 
-import socket
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from pathlib import Path
@@ -12,6 +11,7 @@ import pandas as pd
 from benchmarks.speed.processes import family
 from tests.generated import Size
 from tests.servers import wait_until
+from tests.services import free_port
 
 STUDY = Size(units=100_000, coded=10_000, coders=8)
 SECONDS_TO_WAIT = 600
@@ -44,8 +44,7 @@ class Product(ABC):
     name: str
 
     def __init__(self, folder: Path) -> None:
-        with socket.create_server(("127.0.0.1", 0)) as free:
-            self.port = free.getsockname()[1]
+        self.port = free_port()
         self.folder, self.url, self.process = folder, f"http://127.0.0.1:{self.port}", None
         folder.mkdir()
 
