@@ -81,6 +81,7 @@ def give_reference_answers(*, member: Member, round_: Round, given: Sequence[Ref
         raise InputError(f"You are not the researcher who gives the answers in “{round_.name}”.")
     own = round_.assignments.filter(coder=member).exclude(state=Assignment.State.RELEASED)
     asked = dict(own.values_list("unit__key", "pk"))
+    turns = own.in_bulk([asked[answer.unit] for answer in given if answer.unit in asked])
     stored = reference_codings(round_).values_list("assignment__unit__key", "answers", "comment")
     current = {key: Revision(answers, comment) for key, answers, comment in stored}
     codebook = round_.codebook_version.codebook
@@ -99,6 +100,6 @@ def give_reference_answers(*, member: Member, round_: Round, given: Sequence[Ref
             raise InputError(f"Row {row}, unit “{answer.unit}”: {error}") from None
         listed.add(answer.unit)
         if is_new:
-            add_revision(own.get(pk=asked[answer.unit]), revision)
+            add_revision(turns[asked[answer.unit]], revision)
             changed += 1
     return changed
